@@ -1,0 +1,81 @@
+import type { Exchange } from '../contract/queries';
+import type { Character, LoreEntry } from './character';
+
+/** Words that say nothing about what a message is about. A short lorebook cannot show that by itself. */
+const commonWords = new Set(
+  `about after again all also and any are back been before being but came can come could day did didn does doing don
+  down even ever feel felt for from gave get give going good got had has have hear heard her here hey him his how into
+  isn its just knew know last let like look made make many more much must never not now off once one only other our out
+  over really remember right said same saw say see seen she should some still such take tell than that the their them
+  then there these they thing think this those time told too took true two very want was wasn watch watched way well
+  went were weren what when where which while who whole why will with would yes yet you your yourself`.split(/\s+/),
+);
+const segmenter = new Intl.Segmenter('en', { granularity: 'word' });
+
+function words(text: string): string[] {
+  const plain = text.toLowerCase().normalize('NFD').replace(/[\u0300-\u036f]/g, '').replace(/['’]/g, ' ');
+  // The segmenter is slow, and needed only for scripts that put no spaces between words.
+  if (!/[\u0e00-\u0e7f\u3040-\u9fff]/.test(plain)) return plain.match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
+  return [...segmenter.segment(plain)].filter((part) => part.isWordLike).map((part) => part.segment);
+}
+
+/** Crude, but it joins most inflections in most languages. */
+function stem(word: string): string {
+  return word.replace(/(?<=.{3})(ing|ed|es|s|e)$/, '').slice(0, 6);
+}
+
+function terms(text: string): Set<string> {
+  return new Set(words(text).filter((word) => Buffer.byteLength(word) > 2 && !commonWords.has(word)).map(stem));
+}
+
+const phrase = (text: string): string => ` ${words(text).map(stem).join(' ')} `;
+
+interface Index {
+  entries: { entry: LoreEntry; phrases: string[]; terms: Set<string> }[];
+  /** 1 for a term of a single entry, less the more entries have it. */
+  weights: Map<string, number>;
+}
+const indexes = new WeakMap<Character, Index>();
+
+function buildIndex(character: Character): Index {
+  const entries = character.lore.map((entry) => ({
+    entry,
+    phrases: entry.keys.map(phrase).filter((key) => key.trim()),
+    terms: terms([entry.content, ...entry.keys].join(' ')),
+  }));
+  const counts = new Map<string, number>();
+  for (const entry of entries) for (const term of entry.terms) counts.set(term, (counts.get(term) ?? 0) + 1);
+  for (const term of terms(character.name)) counts.delete(term);
+  // A word that the description has too is as likely to be about that.
+  const described = terms(character.description);
+  const weights = new Map([...counts].map(([term, count]) => [term, (described.has(term) ? 0.5 : 1) / Math.sqrt(count)]));
+  return { entries, weights };
+}
+
+const keyWeight = 1.5;
+/** More than any single word gives, so that one chance word in small talk brings in nothing. */
+const leastScore = 1.4;
+const earlierTurnWeight = 0.4;
+
+/** The lore entry that a message is about, if any. The turn before counts a little, for follow-ups. */
+export function findLore(character: Character, message: string, before?: Exchange): LoreEntry | undefined {
+  const index = indexes.get(character) ?? buildIndex(character);
+  indexes.set(character, index);
+  const scorer = (text: string): ((entry: Index['entries'][number]) => number) => {
+    const [textPhrase, textTerms] = [phrase(text), [...terms(text)]];
+    return (entry) =>
+      (entry.phrases.some((key) => textPhrase.includes(key)) ? keyWeight : 0) +
+      textTerms.reduce((sum, term) => sum + (entry.terms.has(term) ? (index.weights.get(term) ?? 0) : 0), 0);
+  };
+  const now = scorer(message);
+  const earlier = scorer(before ? `${before.message} ${before.reply}` : '');
+
+  let best: LoreEntry | undefined;
+  let bestScore = leastScore;
+  for (const candidate of index.entries) {
+    // Capped, so that a message which names a new subject always outweighs the old one.
+    const score = now(candidate) + Math.min(earlierTurnWeight * earlier(candidate), keyWeight);
+    if (score > bestScore) [best, bestScore] = [candidate.entry, score];
+  }
+  return best;
+}

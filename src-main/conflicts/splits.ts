@@ -1,0 +1,56 @@
+import type { Character } from '../characters/character';
+import { findLore } from '../characters/lore-search';
+import type { Query, Split } from '../contract/queries';
+import { digest } from '../store/digest';
+import type { UnplacedQuery } from './roleref-file';
+
+const shares: [Split, number][] = [
+  ['train', 0.6],
+  ['validation', 0.2],
+  ['test', 0.2],
+];
+
+/** Names the lore entry or the profile sentence that a query is about; one about neither is its own topic. */
+function topicFinder(character: Character): (query: UnplacedQuery) => string {
+  const sources = [...character.lore.map(({ content }) => content), ...character.description.split(/(?<=[.!?])\s+|\n+/)];
+  const folded = sources.map((source) => source.toLowerCase());
+  return ({ id, question, evidence, before }) => {
+    if (!evidence) return findLore(character, question, before)?.content ?? id;
+    const wanted = evidence.toLowerCase();
+    const holders = sources.filter((_, index) => folded[index]!.includes(wanted));
+    if (holders.length === 1) return holders[0]!;
+    return findLore(character, `${question} ${evidence}`, before)?.content ?? holders[0] ?? wanted;
+  };
+}
+
+/**
+ * Gives each new query a topic and a split. A topic that already has a split keeps it; a new one goes where its
+ * kinds are furthest below their share, so that even a small set has every kind in every split.
+ */
+export function placeQueries(character: Character, existing: Query[], added: UnplacedQuery[]): Query[] {
+  const topicOf = topicFinder(character);
+  const groups = new Map<string, UnplacedQuery[]>();
+  for (const query of added) {
+    const topic = digest(topicOf(query), 8);
+    const group = groups.get(topic) ?? [];
+    groups.set(topic, group);
+    group.push(query);
+  }
+
+  const counts = new Map<string, number>();
+  const count = (key: string): number => counts.get(key) ?? 0;
+  const tally = (key: string): void => void counts.set(key, count(key) + 1);
+  for (const { kind } of [...existing, ...added]) tally(kind);
+  for (const { kind, split } of existing) tally(`${kind} ${split}`);
+  const known = new Map(existing.map(({ topic, split }) => [topic, split]));
+
+  // Large topics go first, and the small ones even out what they leave.
+  const ordered = [...groups].sort(([a, inA], [b, inB]) => inB.length - inA.length || (a < b ? -1 : 1));
+  return ordered.flatMap(([topic, group]) => {
+    const fullness = ([split, share]: [Split, number]): number =>
+      group.reduce((sum, { kind }) => sum + (count(`${kind} ${split}`) + 0.5) / (share * count(kind)), 0);
+    const split = known.get(topic) ?? shares.reduce((best, next) => (fullness(next) < fullness(best) ? next : best))[0];
+    for (const { kind } of group) tally(`${kind} ${split}`);
+    return group.map((query) => ({ ...query, topic, split }));
+  });
+}

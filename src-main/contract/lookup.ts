@@ -1,0 +1,20 @@
+import { OffbookError } from './errors';
+
+/** Finds a character or a model by its id, or by a name that only it has. */
+export function findByIdOrName<Item extends { id: string; name: string }>(
+  items: Item[],
+  reference: string,
+  noun: 'character' | 'model',
+): Item {
+  const fold = (name: string): string => name.trim().normalize().toLowerCase();
+  const byId = items.find(({ id }) => id === reference);
+  const [first, ...others] = byId ? [byId] : items.filter(({ name }) => fold(name) === fold(reference));
+  if (!first) {
+    throw new OffbookError('missing', `There is no ${noun} "${reference}". See "offbook ${noun} list" for the names.`);
+  }
+  if (others.length > 0) {
+    const ids = [first, ...others].map(({ id }) => id).join(', ');
+    throw new OffbookError('input', `More than one ${noun} is called "${reference}". Use an id: ${ids}.`);
+  }
+  return first;
+}

@@ -1,0 +1,106 @@
+import type { Completion, Operations, Prompt, Sampling } from '../protocol';
+import type { Context, Row } from './context';
+import type { PrefixCache } from './prefix-cache';
+import type { Steps } from './scheduler';
+import type { Pointer } from './structs';
+import { assertFits, layOut, planWaves, sharedPrefix } from './waves';
+
+/** Batched replies share this many cache cells. */
+const waveCells = 1536;
+const penaltyWindow = 64;
+
+/** A prompt decoded up to its last token, which is the first to be steered. */
+interface Head {
+  index: number;
+  row: Row;
+}
+
+function* forEachWave(cache: PrefixCache, prompts: Prompt[], replyCells: number, work: (heads: Head[]) => Steps): Steps {
+  const { recurrent } = cache.context.model;
+  for (const { tokens } of prompts) assertFits(cache.context, tokens.length + replyCells);
+  const bodies = prompts.map(({ tokens }) => tokens.slice(0, -1));
+  const prefix = sharedPrefix(bodies, Infinity);
+  // Kept apart from the longer prefix, for models that cannot rewind to it.
+  yield* cache.prefill(prefix.slice(0, prompts[0]?.shared));
+
+  const limits = { prompts: cache.mostBranches, cells: waveCells, replyCells: replyCells + 1 };
+  for (const { indexes, cells } of planWaves(bodies, prefix.length, !recurrent, limits)) {
+    yield* cache.withBranches(prefix, { count: indexes.length, extraCells: cells }, function* (sequences) {
+      const branches = indexes.map((index, n) => ({ index, tokens: bodies[index]!, sequence: sequences[n]! }));
+      for (const rows of layOut(branches, prefix.length, recurrent)) {
+        cache.decode(rows, {});
+        yield;
+      }
+      yield* work(
+        branches.map(({ index, tokens, sequence }) => ({
+          index,
+          row: { token: prompts[index]!.tokens.at(-1)!, position: tokens.length, sequences: [sequence], wantsLogits: true },
+        })),
+      );
+    });
+  }
+}
+
+export function* logits(cache: PrefixCache, { prompts, steering }: Operations['logits']['input']): Steps<Float32Array[]> {
+  const results: Float32Array[] = [];
+  yield* forEachWave(cache, prompts, 0, function* (heads) {
+    cache.decode(heads.map(({ row }) => row), { steering });
+    for (const [n, { index }] of heads.entries()) results[index] = cache.context.logits(n);
+    yield;
+  });
+  return results;
+}
+
+export function* generate(
+  cache: PrefixCache,
+  { prompts, sampling, steering, steeredTokens = Infinity }: Operations['generate']['input'],
+  emit: (event: Operations['generate']['event']) => void,
+): Steps<Completion[]> {
+  const { context } = cache;
+  const { vocabulary } = context.model;
+  const completions = prompts.map(() => ({ text: '', tokenCount: 0, finished: false }));
+
+  yield* forEachWave(cache, prompts, sampling.maxTokens, function* (heads) {
+    const replies = heads.map((head) => ({
+      ...head,
+      completion: completions[head.index]!,
+      sampler: newSampler(context, sampling),
+      decoder: new TextDecoder(),
+    }));
+    try {
+      for (let step = 0; step < sampling.maxTokens; step++) {
+        const open = replies.filter(({ completion }) => !completion.finished);
+        if (open.length === 0) break;
+        cache.decode(open.map(({ row }) => row), { steering: step < steeredTokens ? steering : undefined });
+        for (const [n, { index, row, completion, sampler, decoder }] of open.entries()) {
+          row.token = context.api.sample(sampler, context.handle, n);
+          row.position++;
+          completion.finished = vocabulary.endsReply(row.token);
+          if (completion.finished) continue;
+          const text = decoder.decode(vocabulary.bytes(row.token), { stream: true });
+          completion.text += text;
+          completion.tokenCount++;
+          if (text) emit({ index, text });
+        }
+        yield;
+      }
+    } finally {
+      for (const { sampler } of replies) context.api.freeSampler(sampler);
+    }
+  });
+  return completions;
+}
+
+function newSampler({ api, model }: Context, sampling: Sampling): Pointer {
+  const chain = api.newChain({ no_perf: true });
+  const penalties = api.penalties(model.vocabulary.size, penaltyWindow, sampling.repeatPenalty, 0, 0);
+  // Top-k comes first so that the penalty looks at a few tokens, not the whole vocabulary.
+  const stages = [api.topK(sampling.topK), penalties];
+  if (sampling.temperature === 0) stages.push(api.greedy());
+  else {
+    stages.push(api.topP(sampling.topP, 1), api.minP(sampling.minP, 1));
+    stages.push(api.temperature(sampling.temperature), api.draw(sampling.seed));
+  }
+  for (const stage of stages) api.addToChain(chain, stage);
+  return chain;
+}

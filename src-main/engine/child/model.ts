@@ -1,0 +1,59 @@
+import { OffbookError } from '../../contract/errors';
+import type { ModelInfo } from '../protocol';
+import type { Backend } from './backend';
+import { ChatTemplate } from './chat-template';
+import { Encoder } from './encoder';
+import type { Pointer } from './structs';
+import { Vocabulary } from './vocabulary';
+
+const longestContext = 8192;
+const loadModes = { auto: -1, read: 0 };
+
+export interface Model {
+  handle: Pointer;
+  info: ModelInfo;
+  vocabulary: Vocabulary;
+  encoder: Encoder;
+  /** Has layers that keep one running state, rather than a cache cell per token. */
+  recurrent: boolean;
+  /** Whether a decoded sequence can serve for any of its prefixes. A running state or a sliding window forgets. */
+  rewinds: boolean;
+}
+
+export async function loadModel(backend: Backend, path: string): Promise<Model> {
+  const { api } = backend;
+  const gpuLayers = await backend.gpuLayers(path, longestContext);
+  const handle = api.loadModel(path, {
+    ...api.modelDefaults(),
+    n_gpu_layers: gpuLayers,
+    // The CPU repacks weights, so mapping the file as well would hold them in memory twice.
+    load_mode: gpuLayers === 0 ? loadModes.read : loadModes.auto,
+  });
+  if (!handle) {
+    const reason = await backend.firstError();
+    throw new OffbookError('model', `The model could not be loaded (${reason}). Get the file again, or use another.`);
+  }
+
+  const template = api.chatTemplate(handle, null);
+  if (!template) {
+    throw new OffbookError('model', 'This model has no chat template. Use its "Instruct" or "Chat" version.');
+  }
+  const vocabulary = new Vocabulary(api, handle);
+  const specialTokens = { bos_token: vocabulary.bosText, eos_token: vocabulary.eosText };
+  const name = Buffer.alloc(128);
+  const recurrent = api.isRecurrent(handle) || api.isHybrid(handle);
+  return {
+    handle,
+    vocabulary,
+    encoder: new Encoder(vocabulary, new ChatTemplate(template, specialTokens)),
+    recurrent,
+    rewinds: !recurrent && api.slidingWindow(handle) === 0,
+    info: {
+      architecture: name.toString('utf8', 0, api.metadata(handle, 'general.architecture', name, name.length)),
+      layers: api.layerCount(handle),
+      width: api.width(handle),
+      contextLimit: Math.min(api.trainedContext(handle), longestContext),
+      backend: gpuLayers === 0 ? 'cpu' : backend.name,
+    },
+  };
+}

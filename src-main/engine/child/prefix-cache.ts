@@ -1,0 +1,191 @@
+import { OffbookError } from '../../contract/errors';
+import { batchSize, type Context, type DecodeOptions, type Row, type TensorObserver } from './context';
+import type { Steps } from './scheduler';
+import { commonPrefix } from './token-lists';
+
+/** Cells of idle prefixes slow attention down for everyone, so only a few stay in the context. */
+const mostResident = 6;
+const parkingBytes = 512 * 2 ** 20;
+
+interface Resident {
+  tokens: number[];
+  sequence: number;
+}
+
+interface Parked {
+  tokens: number[];
+  state: Buffer;
+}
+
+export interface PrefillOptions {
+  /** Decodes again from this position even if it is cached, so that the observer sees it. */
+  from?: number;
+  observe?: (rows: Row[]) => TensorObserver;
+}
+
+/**
+ * Shares the context between prefixes, which are kept for reuse, and branches, which belong to running work.
+ * A prefix is always unsteered and decoded through every layer. Steered or early-stopped tokens exist only on
+ * branches, and a branch is never kept, so they cannot reach another turn.
+ */
+export class PrefixCache {
+  /** Both lists run from least to most recently used. */
+  private resident: Resident[] = [];
+  private parked: Parked[] = [];
+  private readonly freeSequences: number[];
+  private readonly reserved = { cells: 0, sequences: 0 };
+
+  constructor(readonly context: Context) {
+    this.freeSequences = Array.from({ length: context.sequenceCount }, (_, index) => index);
+  }
+
+  /** The most branches that one piece of work may hold, leaving some for a turn that overtakes it. */
+  get mostBranches(): number {
+    return this.context.sequenceCount - mostResident - 4;
+  }
+
+  /**
+   * Runs `work` on `count` new sequences that each hold `prefix`, with room for `extraCells` more tokens in all.
+   * Room is reserved at once, so two pieces of work never wait for each other.
+   */
+  *withBranches<Result>(
+    prefix: number[],
+    { count, extraCells }: { count: number; extraCells: number },
+    work: (sequences: number[]) => Steps<Result>,
+  ): Steps<Result> {
+    const release = yield* this.reserve(prefix.length + extraCells, count);
+    const sequences: number[] = [];
+    try {
+      const source = yield* this.extend(prefix, {});
+      while (sequences.length < count) sequences.push(this.branch(source, prefix.length));
+      return yield* work(sequences);
+    } finally {
+      for (const sequence of sequences) this.free(sequence);
+      release();
+    }
+  }
+
+  /** Makes sure that these tokens are decoded, and keeps them. */
+  *prefill(tokens: number[], options: PrefillOptions = {}): Steps {
+    const release = yield* this.reserve(tokens.length, 1);
+    try {
+      yield* this.extend(tokens, options);
+    } finally {
+      release();
+    }
+  }
+
+  /** Decodes on branches, parking idle prefixes if their cells are needed. */
+  decode(rows: Row[], options: DecodeOptions): void {
+    while (!this.context.decode(rows, options)) this.parkOldest();
+  }
+
+  private *reserve(cells: number, sequences: number): Steps<() => void> {
+    const { context, reserved } = this;
+    const fits = (): boolean =>
+      reserved.cells + cells <= context.capacity &&
+      reserved.sequences + sequences < context.sequenceCount - mostResident;
+    while (!fits() && reserved.sequences > 0) yield 'blocked';
+    if (cells > context.capacity) {
+      while (this.resident.length > 0) this.parkOldest();
+      context.resize(cells);
+    }
+    reserved.cells += cells;
+    reserved.sequences += sequences;
+    return () => {
+      reserved.cells -= cells;
+      reserved.sequences -= sequences;
+    };
+  }
+
+  /** Returns a resident prefix that can serve for `tokens`; it is only sure to stay until the next yield. */
+  private *extend(tokens: number[], { from = tokens.length, observe }: PrefillOptions): Steps<Resident | undefined> {
+    const source = this.find(tokens.slice(0, from));
+    let length = source ? this.reusable(source, tokens.slice(0, from)) : 0;
+    if (length === tokens.length) return source;
+
+    const sequence = this.branch(source, length);
+    try {
+      while (length < tokens.length) {
+        const rows = tokens
+          .slice(length, length + batchSize)
+          .map((token, offset) => ({ token, position: length + offset, sequences: [sequence], wantsLogits: false }));
+        this.decode(rows, { observer: observe?.(rows) });
+        length += rows.length;
+        yield;
+      }
+    } catch (error) {
+      length = 0;
+      throw error;
+    } finally {
+      // Cancelled work keeps what it has decoded so far.
+      if (length > 0) this.keep({ tokens: tokens.slice(0, length), sequence });
+      else this.free(sequence);
+    }
+    return this.resident.at(-1);
+  }
+
+  private reusable(prefix: { tokens: number[] }, tokens: number[]): number {
+    const length = commonPrefix(prefix.tokens, tokens);
+    return this.context.model.rewinds || length === prefix.tokens.length ? length : 0;
+  }
+
+  /** The prefix that saves most decoding, brought back into the context if it was parked. */
+  private find(tokens: number[]): Resident | undefined {
+    let best: Resident | Parked | undefined;
+    let longest = 0;
+    for (const candidate of [...this.resident.toReversed(), ...this.parked]) {
+      const length = this.reusable(candidate, tokens);
+      // A few shared template tokens are not worth bringing back a whole parked prefix.
+      const worthwhile = 'sequence' in candidate || length * 8 >= candidate.tokens.length;
+      if (length > longest && worthwhile) [best, longest] = [candidate, length];
+    }
+    if (!best) return undefined;
+    if ('state' in best) return this.unpark(best);
+    this.resident = [...this.resident.filter((other) => other !== best), best];
+    return best;
+  }
+
+  private unpark(parked: Parked): Resident | undefined {
+    const sequence = this.branch(undefined, 0);
+    while (!this.context.restore(sequence, parked.state)) {
+      if (this.resident.length === 0) return void this.free(sequence);
+      this.parkOldest();
+    }
+    this.parked = this.parked.filter((other) => other !== parked);
+    this.keep({ tokens: parked.tokens, sequence });
+    return this.resident.at(-1);
+  }
+
+  private keep(prefix: Resident): void {
+    const covered = this.resident.filter((old) => this.reusable(prefix, old.tokens) === old.tokens.length);
+    for (const { sequence } of covered) this.free(sequence);
+    this.resident = [...this.resident.filter((old) => !covered.includes(old)), prefix];
+    if (this.resident.length > mostResident) this.parkOldest();
+  }
+
+  /** Moves the least recently used prefix to ordinary memory, unless most of it lives on in another. */
+  private parkOldest(): void {
+    const oldest = this.resident.shift();
+    if (!oldest) throw new OffbookError('engine', 'The model ran out of cache. Shorten the prompt and try again.');
+    const { tokens, sequence } = oldest;
+    const livesOn = this.resident.some((other) => this.reusable(other, tokens) > tokens.length * 0.75);
+    if (!livesOn && this.context.savedSize(sequence) <= parkingBytes) {
+      this.parked.push({ tokens, state: this.context.save(sequence) });
+      while (this.parked.reduce((sum, { state }) => sum + state.length, 0) > parkingBytes) this.parked.shift();
+    }
+    this.free(sequence);
+  }
+
+  private branch(source: Resident | undefined, length: number): number {
+    const sequence = this.freeSequences.pop();
+    if (sequence === undefined) throw new Error('A branch was made without a reservation.');
+    if (source && length > 0) this.context.copy(source.sequence, sequence, length);
+    return sequence;
+  }
+
+  private free(sequence: number): void {
+    this.context.clear(sequence);
+    this.freeSequences.push(sequence);
+  }
+}

@@ -1,0 +1,94 @@
+import { fork, type ChildProcess } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
+import { fromFailure } from '../contract/errors';
+import type { EngineReply, EngineRequest, OperationName, Operations, Priority } from './protocol';
+
+const childEntry = fileURLToPath(new URL('../../out/main/engine.js', import.meta.url));
+
+export interface RequestOptions<Event> {
+  /** Defaults to `job`. */
+  priority?: Priority;
+  signal?: AbortSignal;
+  onEvent?: (event: Event) => void;
+}
+
+interface Connection {
+  child: ChildProcess;
+  waiting: Map<number, (reply: EngineReply) => void>;
+}
+
+/** llama.cpp in a child process, with one model. The process starts on demand, so one that died is replaced. */
+export class Engine {
+  private connection: Connection | undefined;
+  private nextId = 0;
+
+  /** Without a model it can only quantise. */
+  constructor(private readonly modelPath?: string) {}
+
+  get pid(): number | undefined {
+    return this.connection?.child.pid;
+  }
+
+  get busy(): boolean {
+    return (this.connection?.waiting.size ?? 0) > 0;
+  }
+
+  async request<Name extends OperationName>(
+    operation: Name,
+    input: Operations[Name]['input'],
+    { priority = 'job', signal, onEvent }: RequestOptions<Operations[Name]['event']> = {},
+  ): Promise<Operations[Name]['output']> {
+    signal?.throwIfAborted();
+    const { child, waiting } = (this.connection ??= this.start());
+    const id = this.nextId++;
+    // A send fails only when the child has gone, which `close` reports with the reason.
+    const send = (request: EngineRequest): void => void child.send(request, () => undefined);
+
+    return new Promise((resolve, reject) => {
+      const cancel = (): void => {
+        send({ id, operation: 'cancel' });
+        receive({ id, failure: { kind: 'cancelled', message: 'Stopped.' } });
+      };
+      const receive = (reply: EngineReply): void => {
+        if ('event' in reply) return onEvent?.(reply.event as Operations[Name]['event']);
+        waiting.delete(id);
+        signal?.removeEventListener('abort', cancel);
+        if ('failure' in reply) reject(fromFailure(reply.failure));
+        else resolve(reply.output as Operations[Name]['output']);
+      };
+      waiting.set(id, receive);
+      signal?.addEventListener('abort', cancel);
+      send({ id, operation, input, priority });
+    });
+  }
+
+  close(): void {
+    this.connection?.child.kill('SIGKILL');
+    this.connection = undefined;
+  }
+
+  private start(): Connection {
+    const child = fork(childEntry, this.modelPath ? [this.modelPath] : [], {
+      // Under Electron, the launcher names a stock Node here.
+      execPath: process.env.OFFBOOK_NODE ?? process.execPath,
+      execArgv: [],
+      serialization: 'advanced',
+      stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
+    });
+    const connection: Connection = { child, waiting: new Map() };
+    let log = '';
+    child.stderr?.setEncoding('utf8').on('data', (text: string) => (log = (log + text).slice(-8000)));
+    child.on('message', (reply: EngineReply) => connection.waiting.get(reply.id)?.(reply));
+
+    const fail = (cause: string): void => {
+      if (this.connection === connection) this.connection = undefined;
+      const detail = /^.*(assert|error|abort).*$/im.exec(log)?.[0].trim();
+      const reason = detail ? `${cause}: ${detail}` : cause;
+      const message = `The engine stopped (${reason}). Try again; if memory is short, use a smaller model.`;
+      for (const [id, receive] of connection.waiting) receive({ id, failure: { kind: 'engine', message } });
+    };
+    child.on('error', (error) => fail(error.message));
+    child.on('close', (code, signal) => fail(signal ?? `exit code ${code}`));
+    return connection;
+  }
+}

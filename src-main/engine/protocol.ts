@@ -1,0 +1,131 @@
+import type { Failure } from '../contract/errors';
+
+export interface Message {
+  role: 'system' | 'user' | 'assistant';
+  content: string;
+}
+
+export interface Conversation {
+  /** What stays the same from one turn to the next: the profile and the history. */
+  context: Message[];
+  /** What is new, ending with a user message. */
+  turn: Message[];
+  /** Text in the last message whose tokens should be located. */
+  focus?: string;
+  /** Words put into the model's mouth at the start of its reply. */
+  opening?: string;
+}
+
+/** Token positions: from `start` up to, but not including, `end`. */
+export interface Span {
+  start: number;
+  end: number;
+}
+
+export interface Prompt {
+  tokens: number[];
+  /** How many leading tokens any other turn on the same context would share. The engine keeps these decoded. */
+  shared: number;
+}
+
+export interface EncodedPrompt extends Prompt {
+  focus: Span;
+  /** The position of the opening's first token; without an opening, the prompt's length. */
+  replyStart: number;
+}
+
+export interface CapturePrompt extends Prompt {
+  /** Each span yields the mean of its tokens' states. */
+  spans: Span[];
+}
+
+/** Vectors added to the output of the named blocks. llama.cpp cannot add to block 0. */
+export interface Steering {
+  layers: number[];
+  /** [layer][width] */
+  vectors: Float32Array;
+}
+
+export interface Sampling {
+  seed: number;
+  /** 0 always takes the likeliest token. */
+  temperature: number;
+  topK: number;
+  topP: number;
+  minP: number;
+  repeatPenalty: number;
+  maxTokens: number;
+}
+
+export interface ModelInfo {
+  architecture: string;
+  layers: number;
+  width: number;
+  /** The most tokens that a prompt and its reply may have together. */
+  contextLimit: number;
+  backend: string;
+}
+
+export interface Completion {
+  text: string;
+  tokenCount: number;
+  /** False when the token limit cut the reply short. */
+  finished: boolean;
+}
+
+export const quantisations = { Q4_0: 2, Q4_K_M: 15, Q5_K_M: 17, Q6_K: 18, Q8_0: 7, F16: 1, BF16: 32, F32: 0 } as const;
+export type Quantisation = keyof typeof quantisations;
+
+interface Operation<Input, Output, Event = never> {
+  input: Input;
+  output: Output;
+  event: Event;
+}
+
+export interface Operations {
+  quantise: Operation<{ from: string; to: string; quantisation: Quantisation }, void>;
+  info: Operation<void, ModelInfo>;
+  /** Tokens decoded since the engine started; shows that prefixes are reused. */
+  decodedTokens: Operation<void, number>;
+  render: Operation<Conversation, string>;
+  encode: Operation<Conversation[], EncodedPrompt[]>;
+  /** Decodes the shared part of a prompt ahead of need. */
+  warm: Operation<Prompt, void>;
+  capture: Operation<
+    {
+      prompts: CapturePrompt[];
+      layers: number[];
+      /** Added at every position after the shared part. */
+      steering?: Steering;
+      /** Leaves each prompt decoded in full, for a reply that follows. */
+      keep?: boolean;
+    },
+    void,
+    /** states: [span][layer][width] */
+    { index: number; states: Float32Array }
+  >;
+  /** The next token's logits after each prompt, with the steering on its last token. */
+  logits: Operation<{ prompts: Prompt[]; steering?: Steering }, Float32Array[]>;
+  generate: Operation<
+    {
+      prompts: Prompt[];
+      sampling: Sampling;
+      steering?: Steering;
+      /** How many of the reply's tokens are chosen under steering. All, when left out. */
+      steeredTokens?: number;
+    },
+    Completion[],
+    { index: number; text: string }
+  >;
+}
+export type OperationName = keyof Operations;
+
+/** In order of urgency: a player's turn overtakes a job, and both overtake work done ahead of need. */
+export const priorities = ['turn', 'job', 'idle'] as const;
+export type Priority = (typeof priorities)[number];
+
+export type EngineRequest =
+  | { id: number; operation: OperationName; input: unknown; priority: Priority }
+  | { id: number; operation: 'cancel' };
+
+export type EngineReply = { id: number } & ({ event: unknown } | { output: unknown } | { failure: Failure });

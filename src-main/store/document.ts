@@ -1,0 +1,67 @@
+import { readFile } from 'node:fs/promises';
+import { Low, type Adapter } from 'lowdb';
+import { z } from 'zod';
+import { describeIssue, OffbookError, toFailure } from '../contract/errors';
+import { ifPresent, writeDurably } from './files';
+
+export const formatVersion = 1;
+const versioned = z.looseObject({ format: z.number().int().min(1) });
+
+/** A lowdb adapter that checks what it reads and writes, stamps a format version, and survives a crash. */
+class DurableAdapter<Data extends object> implements Adapter<Data | null> {
+  constructor(
+    private readonly path: string,
+    private readonly schema: z.ZodType<Data>,
+  ) {}
+
+  async read(): Promise<Data | null> {
+    const text = await ifPresent(readFile(this.path, 'utf8'));
+    if (text === undefined) return null;
+    const json = this.attempt(() => versioned.parse(JSON.parse(text)));
+    if (json.format > formatVersion) {
+      throw new OffbookError('storage', `${this.path} was saved by a newer Offbook. Update Offbook to open it.`);
+    }
+    return this.attempt(() => this.schema.parse(json));
+  }
+
+  async write(data: Data | null): Promise<void> {
+    // Parsing also puts keys in the schema's order, which keeps diffs small.
+    const json = { format: formatVersion, ...this.schema.parse(data) };
+    await writeDurably(this.path, `${JSON.stringify(json, null, 2)}\n`);
+  }
+
+  private attempt<Result>(parse: () => Result): Result {
+    try {
+      return parse();
+    } catch (error) {
+      const cause = error instanceof z.ZodError ? describeIssue(error) : toFailure(error).message.split('\n')[0];
+      throw new OffbookError('storage', `${this.path} is damaged (${cause}). Mend it, or restore it from git or a backup.`);
+    }
+  }
+}
+
+/** One JSON file. Nothing is kept in memory, as another process may write it at any time. */
+export class Document<Data extends object> {
+  private readonly adapter: DurableAdapter<Data>;
+
+  constructor(
+    readonly path: string,
+    schema: z.ZodType<Data>,
+  ) {
+    this.adapter = new DurableAdapter(path, schema);
+  }
+
+  async read(): Promise<Data | null> {
+    return this.adapter.read();
+  }
+
+  /** The caller holds the lock. It reads first, so a damaged or newer file is never overwritten. */
+  async update(change: (current: Data | null) => Data): Promise<Data> {
+    const db = new Low<Data | null>(this.adapter, null);
+    await db.read();
+    const data = change(db.data);
+    db.data = data;
+    await db.write();
+    return data;
+  }
+}

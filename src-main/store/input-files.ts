@@ -1,0 +1,42 @@
+import { readFile, stat } from 'node:fs/promises';
+import type { z } from 'zod';
+import { describeIssue, OffbookError, toFailure } from '../contract/errors';
+import { ifPresent } from './files';
+
+export const largestInputBytes = 64 * 2 ** 20;
+const deepestNesting = 64;
+
+/** Reads a file that the author named. */
+export async function readInput(path: string): Promise<Uint8Array> {
+  const info = await ifPresent(stat(path));
+  if (!info) throw new OffbookError('missing', `There is no file ${path}. Check the path.`);
+  if (info.isDirectory()) throw new OffbookError('input', `${path} is a folder. Name a file in it.`);
+  if (info.size > largestInputBytes) {
+    throw new OffbookError('input', `${path} is larger than ${largestInputBytes / 2 ** 20} MB. Split it up.`);
+  }
+  return readFile(path);
+}
+
+export function parseJson(bytes: Uint8Array, name: string): unknown {
+  let json: unknown;
+  try {
+    json = JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
+  } catch (error) {
+    const cause = toFailure(error).message.replace(/[\p{C}\s]+/gu, ' ');
+    throw new OffbookError('input', `${name} is not JSON in UTF-8 (${cause}). Correct it, or save it again as that.`);
+  }
+  for (let depth = 0, level = [json]; level.length > 0; depth++) {
+    if (depth > deepestNesting) {
+      throw new OffbookError('input', `${name} is nested more than ${deepestNesting} levels deep. Flatten it.`);
+    }
+    level = level.flatMap((value) => (value && typeof value === 'object' ? (Object.values(value) as unknown[]) : []));
+  }
+  return json;
+}
+
+/** `what` completes "… is not": "a character card", say. */
+export function checkShape<Data>(schema: z.ZodType<Data>, json: unknown, name: string, what: string): Data {
+  const result = schema.safeParse(json);
+  if (result.success) return result.data;
+  throw new OffbookError('input', `${name} is not ${what} (${describeIssue(result.error)}). Correct that and try again.`);
+}

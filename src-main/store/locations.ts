@@ -1,0 +1,22 @@
+import { join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import envPaths from 'env-paths';
+
+export const packageRoot = fileURLToPath(new URL('../../', import.meta.url));
+
+export interface Locations {
+  /** What the author wrote; fit for git. */
+  workspace: string;
+  models: string;
+  /** All that can be computed again. */
+  cache: string;
+}
+
+export function findLocations(workspace?: string): Locations {
+  const home = resolve(process.env.OFFBOOK_HOME || envPaths('offbook', { suffix: '' }).data);
+  return {
+    workspace: resolve(workspace || join(home, 'workspace')),
+    models: resolve(process.env.OFFBOOK_MODELS || join(home, 'models')),
+    cache: join(home, 'cache'),
+  };
+}
