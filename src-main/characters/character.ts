@@ -18,7 +18,7 @@ export interface Character {
   lore: LoreEntry[];
 }
 
-const playerName = 'Player';
+export const playerName = 'Player';
 
 export function fillMacros(text: string, name: string, original = ''): string {
   // One pass with a function, so that nothing in a name is read as a macro or a replacement pattern.
@@ -35,7 +35,9 @@ export function characterFromCard(id: string, { data }: Card): Character {
   const name = data.name.trim();
   const fill = (text: string | null | undefined, original?: string): string => fillMacros(text ?? '', name, original);
   const section = (title: string, text: string): string => text && `${title}${text}`;
-  const entries = (data.character_book?.entries ?? []).filter((entry) => entry.enabled !== false && entry.content?.trim());
+  const entries = (data.character_book?.entries ?? []).filter(
+    (entry) => entry.enabled !== false && entry.content?.trim(),
+  );
 
   const instruction = `You are ${name}. Stay in character, and reply in the first person in one to three sentences.`;
   const description = fill(data.description);
@@ -55,6 +57,9 @@ export function characterFromCard(id: string, { data }: Card): Character {
     reminder: fill(data.post_history_instructions),
     lore: entries
       .filter((entry) => !entry.constant)
-      .map((entry) => ({ keys: (entry.keys ?? []).map((key) => fill(key)).filter(Boolean), content: fill(entry.content) })),
+      .map((entry) => ({
+        keys: (entry.keys ?? []).map((key) => fill(key)).filter(Boolean),
+        content: fill(entry.content),
+      })),
   };
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { OffbookError } from '../contract/errors';
-import { exchangeSchema, longestMessage, type Kind, type Query } from '../contract/queries';
+import { longestMessage } from '../contract/limits';
+import { exchangeSchema, kinds, type Kind, type PlayerMessage, type Query } from '../contract/queries';
 import { digest } from '../store/digest';
 import { checkShape } from '../store/input-files';
 
@@ -23,7 +24,11 @@ const isObject = (value: unknown): value is Record<string, unknown> =>
 const tidy = (text: string): string => text.replaceAll('\r\n', '\n').normalize().trim();
 const fold = (text: string): string => tidy(text).toLowerCase().replace(/\s+/g, ' ');
 
-const optionalText = z.string().max(100_000).nullish().transform((text) => tidy(text ?? ''));
+const optionalText = z
+  .string()
+  .max(100_000)
+  .nullish()
+  .transform((text) => tidy(text ?? ''));
 const rowSchema = z.preprocess(
   (row) => {
     if (typeof row === 'string') return { question: row };
@@ -38,8 +43,9 @@ const rowSchema = z.preprocess(
 );
 
 /** The same message in the same place is the same query, whatever its label. */
-export function queryId({ question, before }: Pick<Query, 'question' | 'before'>): string {
-  return digest([fold(question), before ? fold(before.message) : ''], 12);
+export function queryId({ question, before }: PlayerMessage): string {
+  const bare = (text: string): string => fold(text).replace(/(?<=[^.!?…\s])[.!?…\s]+$/, '');
+  return digest([bare(question), bare(before?.message ?? '')], 12);
 }
 
 function isBlank(row: unknown): boolean {
@@ -56,34 +62,46 @@ function chooseCharacter(json: Record<string, unknown>, name: string, file: stri
   throw new OffbookError('input', `${file} has ${found}. It should look like {"${name}": {"answerable": [...], ...}}.`);
 }
 
-/**
- * Reads `{character: {kind: [{question, response, evidence}]}}`, or the inner object alone.
- * With `name`, a file that holds several characters gives that one's queries.
- */
-export function parseRoleRef(json: unknown, name: string, file: string): UnplacedQuery[] {
-  const whole = checkShape(z.record(z.string(), z.unknown()), json, file, 'a conflict set');
-  const lists = checkShape(z.record(z.string(), z.array(z.unknown())), chooseCharacter(whole, name, file), file, 'a conflict set');
+function parseRow(row: unknown, place: string): Omit<UnplacedQuery, 'kind'> {
+  const { question, response, evidence, before, ...extra } = checkShape(rowSchema, row, place, 'a query');
+  const message = { question, ...(before && { before }) };
+  return { id: queryId(message), ...message, response, evidence, ...(Object.keys(extra).length > 0 && { extra }) };
+}
 
-  const queries = new Map<string, UnplacedQuery>();
-  for (const [kindName, rows] of Object.entries(lists)) {
+function parseRows(rows: unknown[], listName: string): Omit<UnplacedQuery, 'kind'>[] {
+  return rows.flatMap((row, index) => (isBlank(row) ? [] : [parseRow(row, `Entry ${index + 1} of ${listName}`)]));
+}
+
+/** Reads `{character: {kind: [query]}}`, or the inner object alone. Of several characters, it takes `name`. */
+function parseLabelled(json: unknown, name: string, file: string): UnplacedQuery[] {
+  const what = 'a conflict set';
+  const whole = checkShape(z.record(z.string(), z.unknown()), json, file, what);
+  const lists = checkShape(z.record(z.string(), z.array(z.unknown())), chooseCharacter(whole, name, file), file, what);
+  return Object.entries(lists).flatMap(([kindName, rows]) => {
     const kind = kindNames.get(kindName.toLowerCase().replace(/[^a-z]/g, ''));
     if (!kind) {
-      throw new OffbookError('input', `${file} has the unknown kind "${kindName}". Use answerable, setting, profile, fact or absent.`);
+      throw new OffbookError('input', `${file} has the unknown kind "${kindName}". Use one of ${kinds.join(', ')}.`);
     }
-    for (const [index, row] of rows.entries()) {
-      if (isBlank(row)) continue;
-      const place = `Entry ${index + 1} of "${kindName}" in ${file}`;
-      const { question, response, evidence, before, ...extra } = checkShape(rowSchema, row, place, 'a query');
-      const query: UnplacedQuery = { id: '', kind, question, response, evidence, ...(before && { before }) };
-      query.id = queryId(query);
-      if (Object.keys(extra).length > 0) query.extra = extra;
-      const twin = queries.get(query.id);
-      if (twin && twin.kind !== kind) {
-        throw new OffbookError('input', `${file} lists ${JSON.stringify(question)} as both ${twin.kind} and ${kind}. Remove one.`);
-      }
-      queries.set(query.id, twin ?? query);
+    return parseRows(rows, `"${kindName}" in ${file}`).map((query) => ({ ...query, kind }));
+  });
+}
+
+/** Each query once. One that is listed under two kinds is refused, as either could be meant. */
+export function parseConflictSet(json: unknown, name: string, file: string): UnplacedQuery[] {
+  const queries = new Map<string, UnplacedQuery>();
+  for (const query of parseLabelled(json, name, file)) {
+    const first = queries.get(query.id) ?? query;
+    if (first.kind !== query.kind) {
+      const question = JSON.stringify(query.question);
+      throw new OffbookError('input', `${file} lists ${question} as both ${first.kind} and ${query.kind}. Remove one.`);
     }
+    queries.set(query.id, first);
   }
   if (queries.size === 0) throw new OffbookError('input', `${file} holds no queries. Add some and try again.`);
   return [...queries.values()];
+}
+
+/** Every message of a conflict set, or of a plain list without kinds, in the file's order. */
+export function parseMessages(json: unknown, name: string, file: string): (PlayerMessage & { kind?: Kind })[] {
+  return Array.isArray(json) ? parseRows(json, file) : parseLabelled(json, name, file);
 }

@@ -12,7 +12,10 @@ const shares: [Split, number][] = [
 
 /** Names the lore entry or the profile sentence that a query is about; one about neither is its own topic. */
 function topicFinder(character: Character): (query: UnplacedQuery) => string {
-  const sources = [...character.lore.map(({ content }) => content), ...character.description.split(/(?<=[.!?])\s+|\n+/)];
+  const sources = [
+    ...character.lore.map(({ content }) => content),
+    ...character.description.split(/(?<=[.!?])\s+|\n+/),
+  ];
   const folded = sources.map((source) => source.toLowerCase());
   return ({ id, question, evidence, before }) => {
     if (!evidence) return findLore(character, question, before)?.content ?? id;

@@ -20,5 +20,10 @@ export type ModelRecord = z.infer<typeof modelSchema>;
 export const suggestedModels = [
   { source: 'HuggingFaceTB/SmolLM2-1.7B-Instruct', name: 'SmolLM2 1.7B', download: '3.4 GB', note: 'Best replies' },
   { source: 'HuggingFaceTB/SmolLM2-360M-Instruct', name: 'SmolLM2 360M', download: '0.7 GB', note: 'Faster, rougher' },
-  { source: 'HuggingFaceTB/SmolLM2-135M-Instruct', name: 'SmolLM2 135M', download: '0.3 GB', note: 'A quick look only' },
+  {
+    source: 'HuggingFaceTB/SmolLM2-135M-Instruct',
+    name: 'SmolLM2 135M',
+    download: '0.3 GB',
+    note: 'A quick look only',
+  },
 ] as const;

@@ -34,5 +34,7 @@ export function startStage(job: Job, stage: string, total?: number): (done: numb
 
 export function describeTimeLeft(seconds: number | null): string {
   if (seconds === null) return '';
-  return seconds < 55 ? `about ${Math.max(5, Math.ceil(seconds / 5) * 5)} s left` : `about ${Math.round(seconds / 60)} min left`;
+  return seconds < 55
+    ? `about ${Math.max(5, Math.ceil(seconds / 5) * 5)} s left`
+    : `about ${Math.round(seconds / 60)} min left`;
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { longestMessage } from './limits';
 
 export const conflictKinds = ['setting', 'profile', 'fact', 'absent'] as const;
 export const kinds = ['answerable', ...conflictKinds] as const;
@@ -8,8 +9,6 @@ export type ConflictKind = (typeof conflictKinds)[number];
 
 export const splitSchema = z.enum(['train', 'validation', 'test']);
 export type Split = z.infer<typeof splitSchema>;
-
-export const longestMessage = 8000;
 
 /** A player's message and the character's reply to it. */
 export const exchangeSchema = z.object({ message: z.string().max(longestMessage), reply: z.string().max(100_000) });
@@ -31,3 +30,6 @@ export const querySchema = z.object({
   extra: z.record(z.string(), z.unknown()).optional(),
 });
 export type Query = z.infer<typeof querySchema>;
+
+/** All that the gate sees of a query or of a turn in chat. */
+export type PlayerMessage = Pick<Query, 'question' | 'before'>;

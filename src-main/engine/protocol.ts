@@ -55,6 +55,8 @@ export interface Sampling {
   minP: number;
   repeatPenalty: number;
   maxTokens: number;
+  /** The reply ends once it contains this. */
+  stopAt?: string;
 }
 
 export interface ModelInfo {
@@ -125,7 +127,6 @@ export const priorities = ['turn', 'job', 'idle'] as const;
 export type Priority = (typeof priorities)[number];
 
 export type EngineRequest =
-  | { id: number; operation: OperationName; input: unknown; priority: Priority }
-  | { id: number; operation: 'cancel' };
+  { id: number; operation: OperationName; input: unknown; priority: Priority } | { id: number; operation: 'cancel' };
 
 export type EngineReply = { id: number } & ({ event: unknown } | { output: unknown } | { failure: Failure });

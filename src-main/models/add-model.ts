@@ -27,7 +27,9 @@ export interface ModelRequest {
 /** Adds a model, or returns it if it is there already. */
 export async function addModel(services: ModelServices, request: ModelRequest, job: Job): Promise<ModelRecord> {
   const source = await parseSource(request.source);
-  const quantisation = (request.quantisation ?? (source.type === 'hub' ? source.quantisation : undefined))?.toUpperCase();
+  const quantisation = (
+    request.quantisation ?? (source.type === 'hub' ? source.quantisation : undefined)
+  )?.toUpperCase();
   if (quantisation && !/^\w+$/.test(quantisation)) {
     throw new OffbookError('input', `"${quantisation}" is not a quantisation. Use a name such as Q4_K_M or Q8_0.`);
   }
@@ -39,7 +41,10 @@ export async function addModel(services: ModelServices, request: ModelRequest, j
 
   const obtain = async (folder: string): Promise<ModelRecord> => {
     const known = (await services.models.all()).find(({ sources }) => sources.includes(key));
-    const record = known && (await isUnchanged(known)) ? known : await inspect(services, await fetchModel(source, quantisation, folder, job), job);
+    const record =
+      known && (await isUnchanged(known))
+        ? known
+        : await inspect(services, await fetchModel(source, quantisation, folder, job), job);
     if (record === known && (request.name ?? known.name) === known.name) return known;
     // A default quantisation answers for its explicit name too.
     const label = /-((?:I?Q\d|B?F\d\d)\w*)$/i.exec(record.name)?.[1];
@@ -62,7 +67,10 @@ async function describeSource(source: Source): Promise<string> {
   if (source.type === 'file') return source.path;
   const names = (await listFolder(source.path)).filter(isCheckpointFile);
   const stamps = await Promise.all(names.map((name) => stat(join(source.path, name))));
-  return `${source.path}#${digest(stamps.map(({ size, mtimeMs }) => [size, mtimeMs]), 8)}`;
+  return `${source.path}#${digest(
+    stamps.map(({ size, mtimeMs }) => [size, mtimeMs]),
+    8,
+  )}`;
 }
 
 export async function isUnchanged(model: ModelRecord): Promise<boolean> {
@@ -80,7 +88,12 @@ async function inspect({ engines }: ModelServices, { path, name }: FetchedModel,
   return { id: hash.slice(0, 12), name, path, hash, ...stamp, sources: [], architecture, layers, width };
 }
 
-async function register(list: ModelList, record: ModelRecord, keys: string[], name: string | undefined): Promise<ModelRecord> {
+async function register(
+  list: ModelList,
+  record: ModelRecord,
+  keys: string[],
+  name: string | undefined,
+): Promise<ModelRecord> {
   let added = record;
   await list.update((models) => {
     const same = models.find(({ id }) => id === record.id);
@@ -88,7 +101,10 @@ async function register(list: ModelList, record: ModelRecord, keys: string[], na
     const others = models.filter((other) => other !== same && other.path !== record.path);
     const sources = [...new Set([...(same?.sources ?? []), ...keys])];
     added = { ...record, name: name?.trim() || (same?.name ?? record.name), sources };
-    return [...others.map((other) => ({ ...other, sources: other.sources.filter((key) => !keys.includes(key)) })), added];
+    return [
+      ...others.map((other) => ({ ...other, sources: other.sources.filter((key) => !keys.includes(key)) })),
+      added,
+    ];
   });
   return added;
 }

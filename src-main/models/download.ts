@@ -13,7 +13,11 @@ export interface RemoteFile {
   sha256?: string;
 }
 
-export async function hashFiles(paths: string[], signal: AbortSignal, onRead?: (bytes: number) => void): Promise<string> {
+export async function hashFiles(
+  paths: string[],
+  signal: AbortSignal,
+  onRead?: (bytes: number) => void,
+): Promise<string> {
   const hash = createHash('sha256');
   let read = 0;
   for (const path of paths) {
@@ -30,17 +34,27 @@ export function networkFailure(url: string, error: unknown): unknown {
   const { kind, message } = toFailure(error);
   if (kind !== 'internal') return error;
   const cause = error instanceof Error && error.cause instanceof Error ? error.cause.message : message;
-  return new OffbookError('network', `${new URL(url).host} could not be reached (${cause}). Check the connection and try again.`);
+  return new OffbookError(
+    'network',
+    `${new URL(url).host} could not be reached (${cause}). Check the connection and try again.`,
+  );
 }
 
 export function refusedBy(url: string, status: number): OffbookError {
-  const remedy = [401, 403, 404].includes(status) ? 'Check the name; for a private or gated model, set HF_TOKEN.' : 'Try again later.';
+  const remedy = [401, 403, 404].includes(status)
+    ? 'Check the name; for a private or gated model, set HF_TOKEN.'
+    : 'Try again later.';
   const { host, pathname } = new URL(url);
   return new OffbookError('network', `${host} answered ${status} for ${pathname}. ${remedy}`);
 }
 
 /** Downloads to `path` unless it is there. With a known hash, it goes on from where an earlier try stopped. */
-export async function download(file: RemoteFile, path: string, signal: AbortSignal, onBytes: (bytes: number) => void): Promise<void> {
+export async function download(
+  file: RemoteFile,
+  path: string,
+  signal: AbortSignal,
+  onBytes: (bytes: number) => void,
+): Promise<void> {
   if (file.sha256 && (await ifPresent(stat(path)))?.size === file.bytes) return;
   await mkdir(dirname(path), { recursive: true });
   const partial = `${path}.partial`;

@@ -15,7 +15,12 @@ export interface FetchedModel {
 }
 
 /** Gets a GGUF for the source. Whatever has to be downloaded or converted goes into `folder`. */
-export async function fetchModel(source: Source, quantisation: string | undefined, folder: string, job: Job): Promise<FetchedModel> {
+export async function fetchModel(
+  source: Source,
+  quantisation: string | undefined,
+  folder: string,
+  job: Job,
+): Promise<FetchedModel> {
   switch (source.type) {
     case 'file':
       return named(partsOf(source.path)[0]!);
@@ -38,15 +43,29 @@ function named(path: string): FetchedModel {
 
 function parseQuantisation(text: string | undefined): Quantisation | undefined {
   if (text === undefined || Object.hasOwn(quantisations, text)) return text as Quantisation | undefined;
-  throw new OffbookError('input', `Offbook cannot quantise to ${text}. Use one of ${Object.keys(quantisations).join(', ')}.`);
+  throw new OffbookError(
+    'input',
+    `Offbook cannot quantise to ${text}. Use one of ${Object.keys(quantisations).join(', ')}.`,
+  );
 }
 
-async function convert(checkpoint: string, name: string, wanted: Quantisation | undefined, folder: string, job: Job): Promise<FetchedModel> {
+async function convert(
+  checkpoint: string,
+  name: string,
+  wanted: Quantisation | undefined,
+  folder: string,
+  job: Job,
+): Promise<FetchedModel> {
   const path = join(folder, 'model.gguf');
   return { path, name: `${name}-${await convertCheckpoint(checkpoint, path, wanted, job)}` };
 }
 
-async function fetchFromHub(source: HubSource, quantisation: string | undefined, folder: string, job: Job): Promise<FetchedModel> {
+async function fetchFromHub(
+  source: HubSource,
+  quantisation: string | undefined,
+  folder: string,
+  job: Job,
+): Promise<FetchedModel> {
   startStage(job, `Looking up ${source.repository}`);
   const files = await listRepository(source, job.signal);
   const parts = chooseGguf(files, source.file, quantisation);
@@ -61,7 +80,12 @@ async function fetchFromHub(source: HubSource, quantisation: string | undefined,
   const wanted = parseQuantisation(quantisation);
   const checkpoint = join(folder, 'checkpoint');
   await mkdir(checkpoint, { recursive: true });
-  await downloadAll(needed.filter((file) => !weights.includes(file)), checkpoint, 'Reading its settings', job);
+  await downloadAll(
+    needed.filter((file) => !weights.includes(file)),
+    checkpoint,
+    'Reading its settings',
+    job,
+  );
   await readSettings(checkpoint);
   await downloadAll(weights, checkpoint, 'Downloading the model', job);
   const model = await convert(checkpoint, basename(source.repository), wanted, folder, job);

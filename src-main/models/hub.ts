@@ -43,14 +43,22 @@ export function chooseGguf(files: HubFile[], named: string | undefined, quantisa
   const labelled = (label: string): HubFile | undefined =>
     candidates.find(({ path }) => new RegExp(`(^|[-_./])${label}(-\\d+-of-\\d+)?\\.gguf$`, 'i').test(path));
   const preferred = (): HubFile | undefined =>
-    ['Q4_K_M', 'Q5_K_M', 'Q4_0', 'Q8_0'].map(labelled).find(Boolean) ?? (candidates.length === 1 ? candidates[0] : undefined);
-  const chosen = named ? candidates.find(({ path }) => path === named) : quantisation ? labelled(quantisation) : preferred();
+    ['Q4_K_M', 'Q5_K_M', 'Q4_0', 'Q8_0'].map(labelled).find(Boolean) ??
+    (candidates.length === 1 ? candidates[0] : undefined);
+  const chosen = named
+    ? candidates.find(({ path }) => path === named)
+    : quantisation
+      ? labelled(quantisation)
+      : preferred();
   return chosen ? partsOf(chosen.path).flatMap((part) => files.filter(({ path }) => path === part)) : [];
 }
 
 export function noSuchGguf(source: HubSource, files: HubFile[]): OffbookError {
   const names = files.map(({ path }) => path).filter((path) => /\.gguf$/i.test(path));
-  const remedy = names.length > 0 ? `Give the address of one of: ${names.slice(0, 12).join(', ')}.` : 'Choose a repository with GGUF or safetensors files.';
+  const remedy =
+    names.length > 0
+      ? `Give the address of one of: ${names.slice(0, 12).join(', ')}.`
+      : 'Choose a repository with GGUF or safetensors files.';
   return new OffbookError('missing', `${source.repository} has no model file that fits. ${remedy}`);
 }
 

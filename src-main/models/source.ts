@@ -26,7 +26,13 @@ export function parseRemote(text: string): Source | undefined {
   const [, repository, quantisation, revision = 'main', file] = hubPath.exec(onHub.replace(/[?#].*/, '')) ?? [];
   if (repository && !/\.gguf$/i.test(repository)) {
     const isGguf = file !== undefined && /\.gguf$/i.test(file);
-    return { type: 'hub', repository, revision: decodeURIComponent(revision), quantisation, file: isGguf ? decodeURIComponent(file) : undefined };
+    return {
+      type: 'hub',
+      repository,
+      revision: decodeURIComponent(revision),
+      quantisation,
+      file: isGguf ? decodeURIComponent(file) : undefined,
+    };
   }
   return /^https?:\/\/[^?#]+\.gguf([?#]|$)/i.test(text) && URL.canParse(text) ? { type: 'url', url: text } : undefined;
 }

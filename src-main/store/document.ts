@@ -7,7 +7,7 @@ import { ifPresent, writeDurably } from './files';
 export const formatVersion = 1;
 const versioned = z.looseObject({ format: z.number().int().min(1) });
 
-/** A lowdb adapter that checks what it reads and writes, stamps a format version, and survives a crash. */
+/** A lowdb adapter that checks what it reads, stamps a format version, and survives a crash. */
 class DurableAdapter<Data extends object> implements Adapter<Data | null> {
   constructor(
     private readonly path: string,
@@ -25,9 +25,7 @@ class DurableAdapter<Data extends object> implements Adapter<Data | null> {
   }
 
   async write(data: Data | null): Promise<void> {
-    // Parsing also puts keys in the schema's order, which keeps diffs small.
-    const json = { format: formatVersion, ...this.schema.parse(data) };
-    await writeDurably(this.path, `${JSON.stringify(json, null, 2)}\n`);
+    await writeDurably(this.path, `${JSON.stringify({ format: formatVersion, ...data }, null, 2)}\n`);
   }
 
   private attempt<Result>(parse: () => Result): Result {
@@ -35,7 +33,10 @@ class DurableAdapter<Data extends object> implements Adapter<Data | null> {
       return parse();
     } catch (error) {
       const cause = error instanceof z.ZodError ? describeIssue(error) : toFailure(error).message.split('\n')[0];
-      throw new OffbookError('storage', `${this.path} is damaged (${cause}). Mend it, or restore it from git or a backup.`);
+      throw new OffbookError(
+        'storage',
+        `${this.path} is damaged (${cause}). Mend it, or restore it from git or a backup.`,
+      );
     }
   }
 }
@@ -46,7 +47,7 @@ export class Document<Data extends object> {
 
   constructor(
     readonly path: string,
-    schema: z.ZodType<Data>,
+    private readonly schema: z.ZodType<Data>,
   ) {
     this.adapter = new DurableAdapter(path, schema);
   }
@@ -59,7 +60,8 @@ export class Document<Data extends object> {
   async update(change: (current: Data | null) => Data): Promise<Data> {
     const db = new Low<Data | null>(this.adapter, null);
     await db.read();
-    const data = change(db.data);
+    // Parsing drops what does not belong and puts keys in the schema's order, which keeps diffs small.
+    const data = this.schema.parse(change(db.data));
     db.data = data;
     await db.write();
     return data;

@@ -1,19 +1,16 @@
 import { readFile, stat } from 'node:fs/promises';
 import type { z } from 'zod';
+import type { UploadedFile } from '../contract/calls';
 import { describeIssue, OffbookError, toFailure } from '../contract/errors';
+import { deepestNesting, largestInputBytes, tooLarge } from '../contract/limits';
 import { ifPresent } from './files';
-
-export const largestInputBytes = 64 * 2 ** 20;
-const deepestNesting = 64;
 
 /** Reads a file that the author named. */
 export async function readInput(path: string): Promise<Uint8Array> {
   const info = await ifPresent(stat(path));
   if (!info) throw new OffbookError('missing', `There is no file ${path}. Check the path.`);
   if (info.isDirectory()) throw new OffbookError('input', `${path} is a folder. Name a file in it.`);
-  if (info.size > largestInputBytes) {
-    throw new OffbookError('input', `${path} is larger than ${largestInputBytes / 2 ** 20} MB. Split it up.`);
-  }
+  if (info.size > largestInputBytes) throw tooLarge(path);
   return readFile(path);
 }
 
@@ -38,5 +35,20 @@ export function parseJson(bytes: Uint8Array, name: string): unknown {
 export function checkShape<Data>(schema: z.ZodType<Data>, json: unknown, name: string, what: string): Data {
   const result = schema.safeParse(json);
   if (result.success) return result.data;
-  throw new OffbookError('input', `${name} is not ${what} (${describeIssue(result.error)}). Correct that and try again.`);
+  throw new OffbookError(
+    'input',
+    `${name} is not ${what} (${describeIssue(result.error)}). Correct that and try again.`,
+  );
+}
+
+export async function upload(path: string): Promise<UploadedFile> {
+  return { name: path, base64: Buffer.from(await readInput(path)).toString('base64') };
+}
+
+export function parseUpload({ name, base64 }: UploadedFile): unknown {
+  return parseJson(Buffer.from(base64, 'base64'), name);
+}
+
+export async function readJsonInput(path: string): Promise<unknown> {
+  return parseJson(await readInput(path), path);
 }

@@ -2,6 +2,7 @@ import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import envPaths from 'env-paths';
 
+/** This file lies two folders down, both as a source and once built. */
 export const packageRoot = fileURLToPath(new URL('../../', import.meta.url));
 
 export interface Locations {

@@ -66,7 +66,15 @@ export function bind(paths: LibraryPaths) {
     tokenText: llama<(vocabulary: Pointer, token: number) => string>('const char *llama_vocab_get_text(void *, int32)'),
     tokenAttributes: llama<(vocabulary: Pointer, token: number) => number>('int32 llama_vocab_get_attr(void *, int32)'),
     tokenise: llama<
-      (vocabulary: Pointer, text: Buffer, size: number, into: Int32Array, room: number, bos: false, special: true) => number
+      (
+        vocabulary: Pointer,
+        text: Buffer,
+        size: number,
+        into: Int32Array,
+        room: number,
+        bos: false,
+        special: true,
+      ) => number
     >('int32 llama_tokenize(void *, void *, int32, void *, int32, bool, bool)'),
     piece: llama<(vocabulary: Pointer, token: number, into: Buffer, room: number, strip: 0, special: false) => number>(
       'int32 llama_token_to_piece(void *, int32, void *, int32, int32, bool)',
@@ -85,7 +93,14 @@ export function bind(paths: LibraryPaths) {
     decode: llama<(context: Pointer, batch: Batch) => number>('int32 llama_decode(void *, Batch)'),
     logits: llama<(context: Pointer, row: number) => Pointer>('void *llama_get_logits_ith(void *, int32)'),
     setControlVector: llama<
-      (context: Pointer, data: Float32Array | null, length: number, width: number, first: number, last: number) => number
+      (
+        context: Pointer,
+        data: Float32Array | null,
+        length: number,
+        width: number,
+        first: number,
+        last: number,
+      ) => number
     >('int32 llama_set_adapter_cvec(void *, void *, size_t, int32, int32, int32)'),
 
     memory: llama<Get>('void *llama_get_memory(void *)'),
@@ -95,7 +110,9 @@ export function bind(paths: LibraryPaths) {
     copySequence: llama<(memory: Pointer, from: number, to: number, start: number, end: number) => void>(
       'void llama_memory_seq_cp(void *, int32, int32, int32, int32)',
     ),
-    sequenceSize: llama<(context: Pointer, sequence: number) => number>('size_t llama_state_seq_get_size(void *, int32)'),
+    sequenceSize: llama<(context: Pointer, sequence: number) => number>(
+      'size_t llama_state_seq_get_size(void *, int32)',
+    ),
     saveSequence: llama<(context: Pointer, into: Buffer, size: number, sequence: number) => number>(
       'size_t llama_state_seq_get_data(void *, void *, size_t, int32)',
     ),

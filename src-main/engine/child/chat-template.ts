@@ -54,7 +54,11 @@ export class ChatTemplate {
   private showsInOrder(roles: Message['role'][]): boolean {
     const messages = roles.map((role, index) => ({ role, content: `probe-${index}` }));
     try {
-      return this.apply(messages).match(/probe-\d/g)?.join() === messages.map(({ content }) => content).join();
+      return (
+        this.apply(messages)
+          .match(/probe-\d/g)
+          ?.join() === messages.map(({ content }) => content).join()
+      );
     } catch {
       // Templates refuse a role by raising an exception.
       return false;

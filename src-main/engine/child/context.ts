@@ -81,10 +81,30 @@ export class Context {
     this.steer(steering);
     const { batch } = this;
     const column = (value: (row: Row) => number): number[] => rows.map(value);
-    koffi.encode(batch.token, 'int32', column((row) => row.token), rows.length);
-    koffi.encode(batch.pos, 'int32', column((row) => row.position), rows.length);
-    koffi.encode(batch.n_seq_id, 'int32', column((row) => row.sequences.length), rows.length);
-    koffi.encode(batch.logits, 'int8', column((row) => Number(row.wantsLogits)), rows.length);
+    koffi.encode(
+      batch.token,
+      'int32',
+      column((row) => row.token),
+      rows.length,
+    );
+    koffi.encode(
+      batch.pos,
+      'int32',
+      column((row) => row.position),
+      rows.length,
+    );
+    koffi.encode(
+      batch.n_seq_id,
+      'int32',
+      column((row) => row.sequences.length),
+      rows.length,
+    );
+    koffi.encode(
+      batch.logits,
+      'int8',
+      column((row) => Number(row.wantsLogits)),
+      rows.length,
+    );
     for (const [index, { sequences }] of rows.entries()) {
       const list = koffi.decode(batch.seq_id, index * koffi.sizeof('void *'), 'void *') as Pointer;
       koffi.encode(list, 'int32', sequences, sequences.length);
@@ -132,7 +152,10 @@ export class Context {
     if (steering === this.steering) return;
     const { layers, width } = this.model.info;
     if (steering) {
-      if (steering.vectors.length !== steering.layers.length * width || steering.layers.some((n) => n < 1 || n >= layers)) {
+      if (
+        steering.vectors.length !== steering.layers.length * width ||
+        steering.layers.some((n) => n < 1 || n >= layers)
+      ) {
         throw new OffbookError('model', `Steering needs vectors of width ${width} on layers 1 to ${layers - 1}.`);
       }
       // llama.cpp keeps whatever an earlier vector left in layers that are not sent, so all are.

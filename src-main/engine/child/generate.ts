@@ -15,7 +15,12 @@ interface Head {
   row: Row;
 }
 
-function* forEachWave(cache: PrefixCache, prompts: Prompt[], replyCells: number, work: (heads: Head[]) => Steps): Steps {
+function* forEachWave(
+  cache: PrefixCache,
+  prompts: Prompt[],
+  replyCells: number,
+  work: (heads: Head[]) => Steps,
+): Steps {
   const { recurrent } = cache.context.model;
   for (const { tokens } of prompts) assertFits(cache.context, tokens.length + replyCells);
   const bodies = prompts.map(({ tokens }) => tokens.slice(0, -1));
@@ -34,17 +39,28 @@ function* forEachWave(cache: PrefixCache, prompts: Prompt[], replyCells: number,
       yield* work(
         branches.map(({ index, tokens, sequence }) => ({
           index,
-          row: { token: prompts[index]!.tokens.at(-1)!, position: tokens.length, sequences: [sequence], wantsLogits: true },
+          row: {
+            token: prompts[index]!.tokens.at(-1)!,
+            position: tokens.length,
+            sequences: [sequence],
+            wantsLogits: true,
+          },
         })),
       );
     });
   }
 }
 
-export function* logits(cache: PrefixCache, { prompts, steering }: Operations['logits']['input']): Steps<Float32Array[]> {
+export function* logits(
+  cache: PrefixCache,
+  { prompts, steering }: Operations['logits']['input'],
+): Steps<Float32Array[]> {
   const results: Float32Array[] = [];
   yield* forEachWave(cache, prompts, 0, function* (heads) {
-    cache.decode(heads.map(({ row }) => row), { steering });
+    cache.decode(
+      heads.map(({ row }) => row),
+      { steering },
+    );
     for (const [n, { index }] of heads.entries()) results[index] = cache.context.logits(n);
     yield;
   });
@@ -71,7 +87,10 @@ export function* generate(
       for (let step = 0; step < sampling.maxTokens; step++) {
         const open = replies.filter(({ completion }) => !completion.finished);
         if (open.length === 0) break;
-        cache.decode(open.map(({ row }) => row), { steering: step < steeredTokens ? steering : undefined });
+        cache.decode(
+          open.map(({ row }) => row),
+          { steering: step < steeredTokens ? steering : undefined },
+        );
         for (const [n, { index, row, completion, sampler, decoder }] of open.entries()) {
           row.token = context.api.sample(sampler, context.handle, n);
           row.position++;
@@ -81,6 +100,7 @@ export function* generate(
           completion.text += text;
           completion.tokenCount++;
           if (text) emit({ index, text });
+          if (sampling.stopAt) completion.finished = completion.text.includes(sampling.stopAt);
         }
         yield;
       }

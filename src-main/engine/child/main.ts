@@ -75,7 +75,11 @@ async function perform(request: EngineRequest): Promise<unknown> {
   const cache = await (opening ??= openModel(process.argv[2]));
   if (request.operation === 'cancel') return scheduler.cancel(request.id);
   const emit = (event: unknown): void => reply({ id: request.id, event });
-  return scheduler.run(request.id, request.priority, operations[request.operation](cache, request.input as never, emit));
+  return scheduler.run(
+    request.id,
+    request.priority,
+    operations[request.operation](cache, request.input as never, emit),
+  );
 }
 
 // A failed start is reported to each request.

@@ -20,7 +20,10 @@ koffi.struct('ModelParams', {
 
 koffi.struct('ContextParams', {
   ...fields('uint32', 'n_ctx n_batch n_ubatch n_seq_max n_rs_seq n_outputs_max n_outputs_max_per_seq'),
-  ...fields('int32', 'n_threads n_threads_batch ctx_type rope_scaling_type pooling_type attention_type flash_attn_type'),
+  ...fields(
+    'int32',
+    'n_threads n_threads_batch ctx_type rope_scaling_type pooling_type attention_type flash_attn_type',
+  ),
   ...fields('float', 'rope_freq_base rope_freq_scale yarn_ext_factor yarn_attn_factor yarn_beta_fast yarn_beta_slow'),
   yarn_orig_ctx: 'uint32',
   defrag_thold: 'float',

@@ -86,7 +86,7 @@ function tree(branches: Branch[], start: number): Row[][] {
 /** llama.cpp reorders a recurrent model's batch unless each sequence has equally many tokens in it. */
 function rectangles(branches: Branch[], start: number): Row[][] {
   const batches: Row[][] = [];
-  for (let position = start; ; ) {
+  for (let position = start; ;) {
     const open = branches.filter(({ tokens }) => tokens.length > position);
     if (open.length === 0) return batches;
     const from = position;

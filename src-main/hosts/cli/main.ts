@@ -1,1 +1,132 @@
+#!/usr/bin/env node
+import { Command, InvalidArgumentError, Option } from 'commander';
+import type * as Commands from './commands';
+import type { StudioOptions } from './open-studio';
 
+function number(text: string): number {
+  if (text.trim() === '' || !Number.isFinite(Number(text)))
+    throw new InvalidArgumentError('Give a number, such as 0.5.');
+  return Number(text);
+}
+
+/** "5%" and "0.05" both mean one in twenty. A bare number of 1 or more could mean either, so it is refused. */
+function share(text: string): number {
+  const value = text.endsWith('%') ? number(text.slice(0, -1)) / 100 : number(text);
+  if (value < 0 || value >= 1) throw new InvalidArgumentError('Give a share such as 5% or 0.05.');
+  return value;
+}
+
+function port(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError('Give a port from 0 to 65535.');
+  return Number(text);
+}
+
+const lowerCase = (text: string): string => text.toLowerCase();
+
+/** Loads the features only when a command runs, which keeps `--help` instant. */
+function run(name: keyof typeof Commands): (this: Command) => Promise<void> {
+  return async function () {
+    const [commands, { withSession }] = await Promise.all([import('./commands'), import('./session')]);
+    const options = this.optsWithGlobals();
+    await withSession(options, (session) => commands[name](session, this.processedArgs as never, options as never));
+  };
+}
+
+const program = new Command('offbook')
+  .description('Teach a role-play character what it does not know. With no command, opens the studio.')
+  .option('--json', 'print one JSON value; progress goes to stderr')
+  .option('--workspace <dir>', 'the folder that holds your characters')
+  .option('--browser', 'open the studio in the browser')
+  .option('--port <n>', 'serve the browser studio on this port', port)
+  .option('--no-open', 'print the address of the browser studio without opening it')
+  .configureHelp({ showGlobalOptions: true })
+  .configureOutput({ outputError: (text, write) => write(`${text.trim().replace(/\s*\n/g, ' ')} (see --help)\n`) })
+  .allowExcessArguments()
+  .action(async (options: StudioOptions, { args: [unknown] }: Command) => {
+    if (unknown) program.error(`error: unknown command '${unknown}'`);
+    await (await import('./open-studio')).openStudio(options);
+  });
+
+const group = (name: string, description: string): Command =>
+  program.command(name).description(description).allowExcessArguments(false);
+
+function onModel(parent: Command, name: string, description: string): Command {
+  return parent
+    .command(name)
+    .description(description)
+    .allowExcessArguments(false)
+    .argument('<character>', 'an id or a unique name')
+    .requiredOption('--model <model>', 'an id or a unique name')
+    .addOption(new Option('--method <method>', 'full, single-pass or paper').argParser(lowerCase));
+}
+
+const model = group('model', 'add and list models');
+model
+  .command('add <source>')
+  .description('add a Hugging Face name or address, a GGUF file, or a Llama-family safetensors folder')
+  .option('--quant <q>', 'such as Q4_K_M or Q8_0')
+  .option('--name <name>', 'what to call it')
+  .action(run('addModel'));
+model.command('list').description('list the models on this machine').action(run('listModels'));
+model
+  .command('prepare <model>')
+  .description('fit its gate on the whole bank; resumes if stopped')
+  .action(run('prepareModel'));
+
+const character = group('character', 'import and list characters');
+character.command('import <files...>').description('import V2 character cards (JSON)').action(run('importCharacters'));
+character.command('list').description('list the characters in the workspace').action(run('listCharacters'));
+
+group('queries', "import a character's conflict set")
+  .command('import <character> <file>')
+  .description("import queries in RoleRef's JSON shape")
+  .action(run('importQueries'));
+
+onModel(program, 'tune', 'fit a gate and a rejection direction')
+  .option('--false-alarms <share>', 'the share of good messages that may be refused (default 5%)', share)
+  .option('--search-seconds <n>', 'the time allowed for trying out ways to steer', number)
+  .action(run('tune'));
+
+onModel(program, 'transfer', 'borrow the tuning of another character or model')
+  .option('--from <character>', 'whose tuning to borrow (default: the same character)')
+  .option('--from-model <model>', 'the model it was made on (default: the same model)')
+  .action(run('transfer'));
+
+onModel(program, 'adjust', "change a tuning's threshold, strength or opening words")
+  .addOption(new Option('--threshold <score>', 'the gate fires above this').argParser(number).conflicts('falseAlarms'))
+  .option('--false-alarms <share>', 'the share of good messages that may be refused', share)
+  .option('--strength <n>', '0 to 3; 1 is what tuning chose', number)
+  .option('--opening <kind=words...>', 'the first words of a rejection, such as "absent=I was not there."')
+  .action(run('adjust'));
+
+onModel(program, 'check', 'score messages with the gate, without replying')
+  .requiredOption('--file <queries>', 'a conflict set, or a JSON list of messages')
+  .action(run('check'));
+
+onModel(program, 'chat', 'talk to a character; without --message, a line of input is a turn')
+  .option('--message <text>', 'play one turn')
+  .option('--plain', 'ignore the tuning')
+  .option('--seed <n>', 'the same seed gives the same reply', number)
+  .option('--temperature <n>', '0 always takes the likeliest word', number)
+  .option('--max-tokens <n>', 'the longest reply', number)
+  .action(run('chat'));
+
+const pin = group('pin', "fix the gate's decision for a message");
+pin
+  .command('add <character> <message>')
+  .description('always decide this message your way')
+  .requiredOption('--kind <kind>', 'answerable, setting, profile, fact or absent', lowerCase)
+  .action(run('setPin'));
+pin.command('remove <character> <message>').description('let the gate decide again').action(run('setPin'));
+pin.command('list <character>').description('list the pinned cases').action(run('listPins'));
+onModel(pin, 'test', 'fail if the gate alone would decide a pinned case otherwise').action(run('testPins'));
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  const [{ toFailure }, { printable }] = await Promise.all([import('../../contract/errors'), import('./session')]);
+  const failure = toFailure(error);
+  console.error(printable(failure.message).replace(/\s*\n\s*/g, ' '));
+  if (program.opts().json) console.log(JSON.stringify({ error: failure.message, kind: failure.kind }));
+  process.exitCode = failure.kind === 'cancelled' ? 130 : 1;
+}

@@ -6,7 +6,7 @@ import { startStage, type Job } from '../../contract/progress';
 import { Engine } from '../../engine/engine';
 import type { Quantisation } from '../../engine/protocol';
 import { ifPresent, listFolder } from '../../store/files';
-import { checkShape, parseJson, readInput } from '../../store/input-files';
+import { checkShape, readJsonInput } from '../../store/input-files';
 import { byteSize, elementCount, writeGguf, type Metadata, type Tensor } from './gguf-writer';
 import { configMetadata, parseLlamaConfig } from './llama-config';
 import { convertTensors } from './llama-tensors';
@@ -26,17 +26,24 @@ export function isCheckpointFile(name: string): boolean {
 async function readJson(folder: string, name: string): Promise<unknown> {
   const path = join(folder, name);
   if (!(await ifPresent(stat(path)))) throw cannotConvert(`it has no ${name}`);
-  return parseJson(await readInput(path), path);
+  return readJsonInput(path);
 }
 
 /** Reads all but the weights, so that a model can be refused before they are downloaded. */
-export async function readSettings(folder: string): Promise<{ metadata: Metadata; config: ReturnType<typeof parseLlamaConfig>; tokenizer: object }> {
+export async function readSettings(
+  folder: string,
+): Promise<{ metadata: Metadata; config: ReturnType<typeof parseLlamaConfig>; tokenizer: object }> {
   const config = parseLlamaConfig(await readJson(folder, 'config.json'));
   const tokenizer = (await readJson(folder, 'tokenizer.json')) as object;
   const settingsJson = await readJson(folder, 'tokenizer_config.json');
   const settings = checkShape(tokenizerConfigSchema, settingsJson, 'tokenizer_config.json', 'a tokenizer config');
-  settings.chat_template = (await ifPresent(readFile(join(folder, 'chat_template.jinja'), 'utf8'))) ?? settings.chat_template;
-  return { config, tokenizer, metadata: { ...configMetadata(config), ...tokenizerMetadata(tokenizer, settings, config) } };
+  settings.chat_template =
+    (await ifPresent(readFile(join(folder, 'chat_template.jinja'), 'utf8'))) ?? settings.chat_template;
+  return {
+    config,
+    tokenizer,
+    metadata: { ...configMetadata(config), ...tokenizerMetadata(tokenizer, settings, config) },
+  };
 }
 
 async function readWeights(folder: string): Promise<Tensor[]> {
@@ -82,10 +89,14 @@ export async function convertCheckpoint(
     await writeGguf(whole, metadata, tensors, { signal, onWritten: startStage(job, 'Converting the model', bytes) });
 
     // llama.cpp reports no progress, but its output grows at a steady pace.
-    const expected = (parameters * Number(/\d+/.exec(quantisation)?.[0] ?? 8) * (quantisation[0] === 'Q' ? 1.2 : 1)) / 8;
+    const expected =
+      (parameters * Number(/\d+/.exec(quantisation)?.[0] ?? 8) * (quantisation[0] === 'Q' ? 1.2 : 1)) / 8;
     const advance = startStage(job, `Shrinking it to ${quantisation}`, expected);
     const watch = setInterval(() => {
-      stat(quantised).then(({ size }) => advance(Math.min(size, expected * 0.99)), () => undefined);
+      stat(quantised).then(
+        ({ size }) => advance(Math.min(size, expected * 0.99)),
+        () => undefined,
+      );
     }, 300);
     await engines.quantiser
       .request('quantise', { from: whole, to: quantised, quantisation }, { signal })

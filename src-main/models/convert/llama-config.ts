@@ -69,8 +69,12 @@ export function ropeDivisors(config: LlamaConfig): Float32Array | undefined {
   return Float32Array.from({ length: config.headSize / 2 }, (_, pair) => {
     if (type === 'linear') return rope.factor;
     // Llama 3 slows the frequencies that turn less than a few times over its original context.
-    const turns = rope.original_max_position_embeddings / (2 * Math.PI * ropeBase(config) ** ((2 * pair) / config.headSize));
-    const kept = Math.min(1, Math.max(0, (turns - rope.low_freq_factor) / (rope.high_freq_factor - rope.low_freq_factor)));
+    const turns =
+      rope.original_max_position_embeddings / (2 * Math.PI * ropeBase(config) ** ((2 * pair) / config.headSize));
+    const kept = Math.min(
+      1,
+      Math.max(0, (turns - rope.low_freq_factor) / (rope.high_freq_factor - rope.low_freq_factor)),
+    );
     return 1 / (kept + (1 - kept) / rope.factor);
   });
 }

@@ -16,7 +16,11 @@ function expectedTensors(config: LlamaConfig): Expected[] {
   const { hidden_size: width, intermediate_size: inner, vocab_size: vocabulary } = config;
   const queries = config.num_attention_heads * config.headSize;
   const keys = config.keyValueHeads * config.headSize;
-  const weight = (from: string, to: string, shape: number[]): Expected => ({ from: `${from}.weight`, to: `${to}.weight`, shape });
+  const weight = (from: string, to: string, shape: number[]): Expected => ({
+    from: `${from}.weight`,
+    to: `${to}.weight`,
+    shape,
+  });
   const linear = (from: string, to: string, shape: [number, number], bias: boolean, rotary = false): Expected[] => [
     { ...weight(from, to, shape), rotary },
     ...(bias ? [{ from: `${from}.bias`, to: `${to}.bias`, shape: [shape[0]], rotary }] : []),
@@ -94,5 +98,8 @@ export function convertTensors(config: LlamaConfig, checkpoint: Tensor[]): Tenso
 
   const divisors = ropeDivisors(config);
   if (!divisors) return tensors;
-  return [{ name: 'rope_freqs.weight', shape: [divisors.length], type: 'F32', data: () => [floatBytes(divisors)] }, ...tensors];
+  return [
+    { name: 'rope_freqs.weight', shape: [divisors.length], type: 'F32', data: () => [floatBytes(divisors)] },
+    ...tensors,
+  ];
 }

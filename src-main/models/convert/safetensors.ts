@@ -2,8 +2,9 @@ import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import { z } from 'zod';
+import { largestInputBytes } from '../../contract/limits';
 import { OffbookError } from '../../contract/errors';
-import { checkShape, largestInputBytes, parseJson } from '../../store/input-files';
+import { checkShape, parseJson } from '../../store/input-files';
 import { byteSize, tensorTypes, type Tensor, type TensorType } from './gguf-writer';
 import { cannotConvert } from './refusal';
 
@@ -21,7 +22,12 @@ export async function readSafetensors(path: string): Promise<Tensor[]> {
   if (dataStart < 10 || dataStart > Math.min(fileSize, largestInputBytes)) throw damaged;
 
   const what = 'a safetensors file';
-  const header = checkShape(z.record(z.string(), z.unknown()), parseJson(await buffer(range(8, dataStart)), path), path, what);
+  const header = checkShape(
+    z.record(z.string(), z.unknown()),
+    parseJson(await buffer(range(8, dataStart)), path),
+    path,
+    what,
+  );
   return Object.entries(header)
     .filter(([name]) => name !== '__metadata__')
     .map(([name, value]) => {

@@ -19,7 +19,9 @@ const tokenizerSchema = z.looseObject({
 });
 type Tokenizer = z.infer<typeof tokenizerSchema>;
 
-const namedToken = z.union([z.string(), z.object({ content: z.string() }).transform(({ content }) => content)]).nullish();
+const namedToken = z
+  .union([z.string(), z.object({ content: z.string() }).transform(({ content }) => content)])
+  .nullish();
 export const tokenizerConfigSchema = z.looseObject({
   bos_token: namedToken,
   eos_token: namedToken,
@@ -109,7 +111,8 @@ export function tokenizerMetadata(json: unknown, settings: TokenizerConfig, conf
   for (const [text, id] of Object.entries(model.vocab)) {
     place(id, text, model.byte_fallback && /^<0x[0-9A-F]{2}>$/.test(text) ? tokenTypes.byte : tokenTypes.normal);
   }
-  for (const { id, content, special } of added) place(id, content, special ? tokenTypes.control : tokenTypes.userDefined);
+  for (const { id, content, special } of added)
+    place(id, content, special ? tokenTypes.control : tokenTypes.userDefined);
 
   const { chat_template: templates } = settings;
   const template = Array.isArray(templates) ? templates.find(({ name }) => name === 'default')?.template : templates;
@@ -131,7 +134,9 @@ export function tokenizerMetadata(json: unknown, settings: TokenizerConfig, conf
     'tokenizer.ggml.add_bos_token': typed.flag(false),
     'tokenizer.chat_template': typed.text(template),
     ...Object.fromEntries(
-      Object.entries(ids).flatMap(([name, id]) => (id === undefined ? [] : [[`tokenizer.ggml.${name}_token_id`, typed.count(id)]])),
+      Object.entries(ids).flatMap(([name, id]) =>
+        id === undefined ? [] : [[`tokenizer.ggml.${name}_token_id`, typed.count(id)]],
+      ),
     ),
   };
 }

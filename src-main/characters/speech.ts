@@ -1,0 +1,30 @@
+import type { Sampling } from '../engine/protocol';
+import { playerName, type Character } from './character';
+
+/** A reply ends where this begins. */
+export const playerLine = `\n${playerName}:`;
+
+export const defaultSampling: Omit<Sampling, 'seed'> = {
+  temperature: 0.5,
+  topK: 40,
+  topP: 0.95,
+  minP: 0.05,
+  repeatPenalty: 1.1,
+  maxTokens: 96,
+  stopAt: playerLine,
+};
+
+/**
+ * What the player should see of the text so far. Cards show talk as "Name: words", which models copy, and
+ * they may run on into the player's next line. Text that could still turn into either is held back until `done`.
+ */
+export function spokenPart({ name }: Character, raw: string, done: boolean): string {
+  let text = raw.trimStart();
+  const label = `${name}:`;
+  if (!done && label.startsWith(text)) return '';
+  if (text.startsWith(label)) text = text.slice(label.length).trimStart();
+  const [own = ''] = text.split(playerLine);
+  const lastBreak = own.lastIndexOf('\n');
+  const undecided = !done && lastBreak >= 0 && playerLine.startsWith(own.slice(lastBreak));
+  return (undecided ? own.slice(0, lastBreak) : own).trimEnd();
+}

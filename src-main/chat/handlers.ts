@@ -1,0 +1,40 @@
+import { randomInt } from 'node:crypto';
+import { defaultSampling } from '../characters/speech';
+import { openModel } from '../models/open-model';
+import type { Handlers } from '../services';
+import { findSubject, loadTuning } from '../tuning/subject';
+import { playTurn, prepareForTurn } from './turn';
+
+export const chatHandlers = {
+  async 'chat.prepare'(services, input, { signal }) {
+    const { character, model } = await findSubject(services, input);
+    const engine = await openModel(services, model, signal);
+    await prepareForTurn({ engine, character }, []);
+    return { backend: (await engine.request('info', undefined, { signal })).backend };
+  },
+
+  async 'chat.turn'(services, input, { signal, emit }) {
+    const {
+      history,
+      message,
+      seed = randomInt(2 ** 31),
+      temperature = defaultSampling.temperature,
+      maxTokens = defaultSampling.maxTokens,
+    } = input;
+    const subject = await findSubject(services, input);
+    const { character, model } = subject;
+    const speaker = {
+      character,
+      tuning: input.plain ? undefined : await loadTuning(subject, input.method),
+      pins: await services.workspace.readPins(character.id),
+      engine: await openModel(services, model, signal),
+    };
+    const turn = { history, message, sampling: { ...defaultSampling, seed, temperature, maxTokens } };
+    const result = await playTurn(speaker, turn, {
+      signal,
+      onVerdict: (verdict) => emit({ verdict }),
+      onText: (text) => emit({ text }),
+    });
+    return { ...result, seed };
+  },
+} satisfies Partial<Handlers>;

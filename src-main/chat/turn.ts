@@ -1,0 +1,121 @@
+import type { Character } from '../characters/character';
+import { contextFor, conversationFor, type PromptExtras } from '../characters/prompt';
+import { spokenPart } from '../characters/speech';
+import type { Exchange, Query } from '../contract/queries';
+import type { Verdict } from '../contract/tunings';
+import type { Engine, RequestOptions } from '../engine/engine';
+import type { EncodedPrompt, Sampling } from '../engine/protocol';
+import { planFor } from '../tuning/gate';
+import { planRejection, type Rejection } from '../tuning/rejection';
+import type { Tuning } from '../tuning/tuning';
+import { decide } from '../tuning/verdict';
+
+/** Who is speaking, on which model. Without a tuning the replies are plain. */
+export interface Speaker {
+  engine: Engine;
+  character: Character;
+  tuning?: Tuning;
+  pins?: Query[];
+}
+
+export interface Turn {
+  history: Exchange[];
+  message: string;
+  sampling: Sampling;
+}
+
+export interface TurnListener {
+  signal?: AbortSignal;
+  onVerdict?: (verdict: Verdict) => void;
+  onText?: (text: string) => void;
+}
+
+/** Old exchanges go in blocks, so that most turns still find their history cached. */
+const trimStep = 8;
+/** Tokens set aside for a rejection's instruction and opening, whether or not the gate fires. */
+const rejectionRoom = 160;
+
+/** Plays one turn: prompt, gate, steer, stream. Whatever lets a player talk to a character calls this. */
+export async function playTurn(
+  speaker: Speaker,
+  turn: Turn,
+  { signal, onVerdict, onText }: TurnListener = {},
+): Promise<{ reply: string; verdict: Verdict | null }> {
+  const { engine, character, tuning } = speaker;
+  const { message, sampling } = turn;
+  const urgent = { priority: 'turn', signal } as const;
+  const encode = async (history: Exchange[], extras?: PromptExtras): Promise<EncodedPrompt> =>
+    (await engine.request('encode', [conversationFor(character, history, message, extras)], urgent))[0]!;
+
+  const room = (await engine.request('info', undefined, urgent)).contextLimit - sampling.maxTokens - rejectionRoom;
+  let { history } = turn;
+  let prompt = await encode(history);
+  while (prompt.tokens.length > room && history.length > 0) {
+    history = history.slice(Math.min(trimStep, Math.ceil(history.length / 2)));
+    prompt = await encode(history);
+  }
+
+  let verdict: Verdict | null = null;
+  let rejection: Rejection = {};
+  if (tuning) {
+    const apart = tuning.gate.method === 'full' && history.length > 1;
+    // First, so that the reply's prompt is decoded just as for a plain turn, and gives the very same reply.
+    if (apart) await engine.request('warm', prompt, urgent);
+    const states = await readGate(engine, tuning, apart ? await encode(history.slice(-1)) : prompt, !apart, urgent);
+    verdict = decide(character, tuning, speaker.pins ?? [], { question: message, before: history.at(-1) }, states);
+    onVerdict?.(verdict);
+    if (verdict.fired) {
+      rejection = planRejection(character, tuning.directions, tuning.record, verdict.kind, sampling.seed);
+      prompt = await encode(history, rejection);
+    }
+  }
+
+  let raw = '';
+  let shown = '';
+  const show = (text: string, done = false): void => {
+    const spoken = spokenPart(character, (raw += text), done);
+    if (spoken.length > shown.length) onText?.(spoken.slice(shown.length));
+    shown = spoken;
+  };
+  const { steering, steeredTokens, opening = '' } = rejection;
+  show(opening);
+  await engine.request(
+    'generate',
+    { prompts: [prompt], sampling, steering, steeredTokens },
+    { ...urgent, onEvent: ({ text }) => show(text) },
+  );
+  show('', true);
+
+  // The reply was written on a branch, perhaps steered, that is now gone. It enters the cache afresh, unsteered.
+  void prepareForTurn(speaker, [...history, { message, reply: shown }]).catch(() => undefined);
+  return { reply: shown, verdict };
+}
+
+async function readGate(
+  engine: Engine,
+  { gate }: Tuning,
+  prompt: EncodedPrompt,
+  keep: boolean,
+  options: RequestOptions<never>,
+): Promise<Float32Array> {
+  const { layers, spans } = planFor(gate);
+  let states: Float32Array = new Float32Array();
+  await engine.request(
+    'capture',
+    { prompts: [{ ...prompt, spans: spans(prompt) }], layers, keep },
+    { ...options, onEvent: (event) => (states = event.states) },
+  );
+  return states;
+}
+
+/** Decodes what the next turn will start with, while the engine has nothing else to do. */
+export async function prepareForTurn({ engine, character, tuning }: Speaker, history: Exchange[]): Promise<void> {
+  const histories = tuning?.gate.method === 'full' && history.length > 1 ? [history, history.slice(-1)] : [history];
+  const conversations = histories.map((past) => ({
+    context: contextFor(character, past),
+    turn: [{ role: 'user' as const, content: '.' }],
+  }));
+  const idle = { priority: 'idle' } as const;
+  const prompts = await engine.request('encode', conversations, idle);
+  await Promise.all(prompts.map((prompt) => engine.request('warm', prompt, idle)));
+}

@@ -1,0 +1,138 @@
+import { z } from 'zod';
+import type { Failure } from './errors';
+import { longestMessage } from './limits';
+import { modelSchema } from './models';
+import { progressSchema } from './progress';
+import { exchangeSchema, kindSchema, querySchema } from './queries';
+import {
+  methodSchema,
+  openingsSchema,
+  shareSchema,
+  strengthSchema,
+  tuningSchema,
+  tuningViewSchema,
+  verdictSchema,
+} from './tunings';
+
+const file = z.object({ name: z.string(), base64: z.string() });
+export type UploadedFile = z.infer<typeof file>;
+
+/** Each is an id or a unique name. */
+const ofCharacter = z.object({ character: z.string() });
+const onModel = ofCharacter.extend({ model: z.string() });
+/** Without a method, the tuning made last. */
+const ofTuning = onModel.extend({ method: methodSchema.optional() });
+
+const message = z.string().trim().min(1, 'is empty').max(longestMessage);
+const named = z.object({ id: z.string(), name: z.string() });
+const checked = verdictSchema.extend({ question: z.string(), label: kindSchema.nullable() });
+
+export const calls = {
+  /** Puts the sample character into a workspace that has none. */
+  'characters.addSample': { input: z.object({}), output: z.null() },
+  'characters.list': { input: z.object({}), output: z.array(named) },
+  'characters.import': { input: z.object({ file }), output: named },
+  'characters.describe': {
+    input: ofCharacter,
+    output: named.extend({
+      description: z.string(),
+      loreEntries: z.number(),
+      queries: z.record(kindSchema, z.number()),
+      /** A held-out query of each kind, to try in chat. */
+      examples: z.array(z.object({ kind: kindSchema, question: z.string() })),
+    }),
+  },
+  'queries.import': {
+    input: ofCharacter.extend({ file }),
+    output: z.object({ added: z.number(), updated: z.number() }),
+  },
+  'pins.list': { input: ofCharacter, output: z.array(querySchema) },
+  'pins.set': {
+    /** A null kind removes the pin. */
+    input: ofCharacter.extend({ message, before: exchangeSchema.optional(), kind: kindSchema.nullable() }),
+    output: z.array(querySchema),
+  },
+  'models.list': { input: z.object({}), output: z.array(modelSchema) },
+  'models.add': {
+    input: z.object({ source: z.string(), quantisation: z.string().optional(), name: z.string().optional() }),
+    output: modelSchema,
+  },
+  /** Fits the model's bank gate on the whole bank. */
+  'bank.fit': { input: z.object({ model: z.string() }), output: z.object({ used: z.number(), total: z.number() }) },
+  'tuning.run': {
+    input: onModel.extend({
+      method: methodSchema.default('full'),
+      falseAlarms: shareSchema.optional(),
+      /** The time allowed for trying out ways to steer. */
+      searchSeconds: z.number().min(0).max(3600).optional(),
+    }),
+    output: tuningViewSchema,
+  },
+  'tuning.transfer': { input: onModel.extend({ from: ofTuning }), output: tuningViewSchema },
+  'tuning.find': { input: ofTuning, output: tuningViewSchema.nullable() },
+  'tuning.adjust': {
+    input: ofTuning.extend({
+      threshold: z.number().optional(),
+      falseAlarms: shareSchema.optional(),
+      strength: strengthSchema.optional(),
+      openings: openingsSchema.optional(),
+    }),
+    output: tuningSchema,
+  },
+  'gate.check': { input: ofTuning.extend({ file }), output: z.array(checked) },
+  /** What the gate would do with each pinned case if it were not pinned. */
+  'gate.checkPins': { input: ofTuning, output: z.array(checked) },
+  /** Loads the model and the profile, so that the first reply starts at once. */
+  'chat.prepare': { input: onModel, output: z.object({ backend: z.string() }) },
+  'chat.turn': {
+    input: ofTuning.extend({
+      message,
+      history: z.array(exchangeSchema).max(10_000).default([]),
+      /** Ignores the tuning. */
+      plain: z.boolean().default(false),
+      // llama.cpp reads the largest 32-bit value as "any seed".
+      seed: z
+        .number()
+        .int()
+        .min(0)
+        .max(2 ** 32 - 2)
+        .optional(),
+      temperature: z.number().min(0).max(2).optional(),
+      maxTokens: z.number().int().min(1).max(1024).optional(),
+    }),
+    output: z.object({ reply: z.string(), seed: z.number(), verdict: verdictSchema.nullable() }),
+  },
+};
+
+export type CallName = keyof typeof calls;
+export type CallInput<Name extends CallName> = z.input<(typeof calls)[Name]['input']>;
+export type ParsedInput<Name extends CallName> = z.output<(typeof calls)[Name]['input']>;
+export type CallOutput<Name extends CallName> = z.output<(typeof calls)[Name]['output']>;
+
+export const callEventSchema = z.union([
+  z.object({ progress: progressSchema }),
+  z.object({ verdict: verdictSchema }),
+  z.object({ text: z.string() }),
+]);
+export type CallEvent = z.infer<typeof callEventSchema>;
+
+export interface CallOptions {
+  signal?: AbortSignal;
+  onEvent?: (event: CallEvent) => void;
+}
+
+/** How every host and the renderer reach the features. */
+export type Call = <Name extends CallName>(
+  name: Name,
+  input: CallInput<Name>,
+  options?: CallOptions,
+) => Promise<CallOutput<Name>>;
+
+export const requestSchema = z.object({ name: z.enum(Object.keys(calls) as CallName[]), input: z.unknown() });
+export type CallRequest = z.infer<typeof requestSchema>;
+
+/** A request is answered by any number of events, then an output or a failure. */
+export type CallReply = { event: CallEvent } | { output: unknown } | { failure: Failure };
+
+/** Sends a request over HTTP or Electron's IPC, and returns the function that cancels it. */
+export type Transport = (request: CallRequest, onReply: (reply: CallReply) => void) => () => void;

@@ -1,0 +1,48 @@
+import { conflictKinds, kinds, type ConflictKind, type Kind } from '../contract/queries';
+import type { TuningRecord } from '../contract/tunings';
+import type { EncodedPrompt, Span } from '../engine/protocol';
+import { probeSpans } from './examples';
+import type { Linear } from './maths/ridge';
+import { cosine, divide, dot } from './maths/vectors';
+import type { ReadingPlan } from './readings';
+
+/** A probe has weights for each kind; the paper's gate has one direction, on one layer. */
+export type Gate = TuningRecord['gate'] & Linear;
+
+export interface GateScore {
+  score: number;
+  kind: ConflictKind | null;
+}
+
+export function lastToken({ replyStart }: EncodedPrompt): Span[] {
+  return [{ start: replyStart - 1, end: replyStart }];
+}
+
+export function planFor({ method, layers }: Gate): ReadingPlan {
+  return { layers, spans: method === 'paper' ? lastToken : probeSpans };
+}
+
+export function weightCount({ method, layers }: TuningRecord['gate'], width: number): number {
+  return layers.length * width * (method === 'paper' ? 1 : 2 * kinds.length);
+}
+
+export function oneHot(kind: Kind): number[] {
+  return kinds.map((other) => Number(other === kind));
+}
+
+/** One output for each of `kinds`. */
+export function probeOutputs({ weights, biases }: Linear, features: Float32Array): number[] {
+  return divide(weights, kinds.length).map((head, index) => dot(head, features) + biases[index]!);
+}
+
+/** How far the likeliest conflict is ahead of "answerable". */
+export function scoreOutputs([answerable = 0, ...conflicts]: number[]): GateScore {
+  const highest = Math.max(...conflicts);
+  return { score: highest - answerable, kind: conflictKinds[conflicts.indexOf(highest)] ?? null };
+}
+
+export function scoreStates(gate: Gate, states: Float32Array): GateScore {
+  return gate.method === 'paper'
+    ? { score: cosine(gate.weights, states), kind: null }
+    : scoreOutputs(probeOutputs(gate, states));
+}

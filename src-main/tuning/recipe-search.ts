@@ -1,0 +1,82 @@
+import type { Character } from '../characters/character';
+import { defaultSampling } from '../characters/speech';
+import { startStage, type Job } from '../contract/progress';
+import { conflictKinds, type Query } from '../contract/queries';
+import type { Recipe } from '../contract/tunings';
+import type { Reader } from './readings';
+import { planRejection } from './rejection';
+import { writeReplies } from './replies';
+import { markRejection } from './reply-checks';
+import type { Directions } from './tuning';
+
+const queriesPerKind = 3;
+/** On a dozen replies, a smaller gain than this is chance. */
+const leastGain = 0.1;
+const sampling = { ...defaultSampling, seed: 0, temperature: 0, maxTokens: 24 };
+
+/** Where every search starts. */
+export function startingRecipe(layers: number[]): Recipe {
+  return {
+    layers,
+    scale: 0.2,
+    steeredTokens: 6,
+    perKind: true,
+    instruct: true,
+    lorePlacement: 'note',
+    stockOpening: true,
+  };
+}
+
+/** Each changes one thing about the best recipe so far. The likeliest to matter on another model come first. */
+const changes: ((recipe: Recipe) => Partial<Recipe>)[] = [
+  ({ scale }) => ({ scale: scale / 2 }),
+  ({ scale }) => ({ scale: scale * 2 }),
+  ({ stockOpening }) => ({ stockOpening: !stockOpening }),
+  ({ instruct }) => ({ instruct: !instruct }),
+  ({ lorePlacement }) => ({ lorePlacement: lorePlacement === 'note' ? 'message' : 'note' }),
+  ({ steeredTokens }) => ({ steeredTokens: steeredTokens && steeredTokens * 2 }),
+  ({ layers }) => ({ layers: layers.slice(layers.length >> 1) }),
+  ({ perKind }) => ({ perKind: !perKind }),
+];
+
+/** Tries variations on the validation split until the time is up. It never starts a trial that would overrun. */
+export async function searchRecipe(
+  reader: Reader,
+  character: Character,
+  queries: Query[],
+  directions: Directions,
+  seconds: number,
+  job: Job,
+): Promise<Recipe> {
+  let best = startingRecipe(directions.layers);
+  const groups = conflictKinds.map((kind) => ({
+    kind,
+    queries: queries.filter((query) => query.kind === kind && query.split === 'validation').slice(0, queriesPerKind),
+  }));
+  const count = groups.flatMap((group) => group.queries).length;
+  if (seconds === 0 || count < conflictKinds.length) return best;
+
+  const started = performance.now();
+  const elapsed = (): number => (performance.now() - started) / 1000;
+  const stage = 'Trying out ways to refuse';
+  startStage(job, stage);
+  const mark = async (recipe: Recipe): Promise<number> => {
+    let sum = 0;
+    for (const { kind, queries: group } of groups) {
+      const rejection = planRejection(character, directions, { recipe, strength: 1, openings: {} }, kind, 0);
+      const replies = await writeReplies(reader, character, group, rejection, sampling, job.signal);
+      for (const [index, reply] of replies.entries()) sum += markRejection(reply, group[index]!);
+      job.report({ stage, fraction: Math.min(1, elapsed() / seconds), secondsLeft: Math.max(0, seconds - elapsed()) });
+    }
+    return sum / count;
+  };
+
+  let bestMark = await mark(best);
+  for (const [index, change] of changes.entries()) {
+    if (elapsed() * (1 + 1 / (index + 1)) > seconds) break;
+    const candidate = { ...best, ...change(best) };
+    const candidateMark = await mark(candidate);
+    if (candidateMark >= bestMark + leastGain) [best, bestMark] = [candidate, candidateMark];
+  }
+  return best;
+}

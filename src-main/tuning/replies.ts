@@ -1,0 +1,39 @@
+import type { Character } from '../characters/character';
+import { conversationFor } from '../characters/prompt';
+import { spokenPart } from '../characters/speech';
+import type { PlayerMessage } from '../contract/queries';
+import type { Sampling } from '../engine/protocol';
+import { digest } from '../store/digest';
+import { floatBytes } from '../store/files';
+import type { Reader } from './readings';
+import type { Rejection } from './rejection';
+
+/** Replies to messages that are all treated alike, in one batch, from the cache where it has them. */
+export async function writeReplies(
+  { engine, record, cache }: Reader,
+  character: Character,
+  messages: PlayerMessage[],
+  { steering, steeredTokens, ...extras }: Rejection,
+  sampling: Sampling,
+  signal: AbortSignal,
+): Promise<string[]> {
+  const conversations = messages.map(({ question, before }) =>
+    conversationFor(character, before ? [before] : [], question, extras),
+  );
+  const prompts = await engine.request('encode', conversations, { signal });
+  const treatment = [
+    record.hash,
+    sampling,
+    steering && [steering.layers, digest(floatBytes(steering.vectors)), steeredTokens],
+  ];
+  const keys = prompts.map(({ tokens }) => digest([treatment, tokens], 32));
+  const texts = await Promise.all(keys.map((key) => cache.readReply(key)));
+
+  const missing = [...texts.keys()].filter((index) => texts[index] === undefined);
+  const input = { prompts: missing.map((index) => prompts[index]!), sampling, steering, steeredTokens };
+  for (const [n, { text }] of (await engine.request('generate', input, { signal })).entries()) {
+    texts[missing[n]!] = text;
+    await cache.writeReply(keys[missing[n]!]!, text);
+  }
+  return texts.map((text) => spokenPart(character, (extras.opening ?? '') + text, true));
+}

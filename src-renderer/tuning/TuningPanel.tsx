@@ -1,0 +1,81 @@
+import type { ReactElement } from 'react';
+import { conflictKinds, type ConflictKind } from '../../src-main/contract/queries';
+import { strongest, type TuningView } from '../../src-main/contract/tunings';
+import { kindLabels } from '../ui/kinds';
+import { NumberBox } from '../ui/NumberBox';
+import { improveGate, tune, useJob } from './job';
+import { JobStatus } from './JobStatus';
+import { Research } from './Research';
+import { adjust, type Pair } from './store';
+import { ThresholdControl } from './ThresholdControl';
+
+const openingHints: Record<ConflictKind, string> = {
+  setting: 'I have never heard of',
+  profile: 'You have me wrong.',
+  fact: 'That is not how it went.',
+  absent: 'I was not there.',
+};
+
+export default function TuningPanel({ pair, tuning }: { pair: Pair; tuning: TuningView }): ReactElement {
+  const busy = useJob((state) => state.running !== undefined);
+  const { strength, bank, openings, gate } = tuning;
+  const strengthRange = { min: 0, max: strongest, step: 0.05 };
+  return (
+    <aside className="panel" aria-label="Tuning">
+      {tuning.stale && !busy && (
+        <div className="banner spread">
+          The character, its queries or its pins have changed.
+          <button onClick={() => void tune(pair.character, { id: pair.model }, gate.method)}>Retune</button>
+        </div>
+      )}
+      {bank && bank.used < bank.total && !busy && (
+        <div className="banner spread">
+          This model’s gate has studied {bank.used} of {bank.total} example characters.
+          <button onClick={() => void improveGate(pair, gate.method)}>Improve</button>
+        </div>
+      )}
+      <JobStatus />
+      <ThresholdControl pair={pair} tuning={tuning} />
+      <section>
+        <h2>Strength</h2>
+        <div className="spread">
+          <input
+            type="range"
+            aria-label="Strength"
+            {...strengthRange}
+            value={strength}
+            onChange={({ target }) => adjust(pair, { strength: target.valueAsNumber })}
+          />
+          <NumberBox
+            label="Strength as a number"
+            {...strengthRange}
+            value={strength}
+            onChange={(value) => adjust(pair, { strength: value })}
+          />
+        </div>
+        <p className="muted small">
+          Raise it if replies still play along. Lower it if they ramble or lose their voice.
+        </p>
+      </section>
+      {gate.method !== 'paper' && (
+        <details>
+          <summary>Opening words</summary>
+          <p className="muted small">Start each refusal in the character’s own words, and let the model finish it.</p>
+          {conflictKinds.map((kind) => (
+            <label key={kind} className="stack small">
+              {kindLabels[kind].name}: {kindLabels[kind].meaning}
+              <input
+                type="text"
+                maxLength={200}
+                placeholder={openingHints[kind]}
+                value={openings[kind] ?? ''}
+                onChange={({ target }) => adjust(pair, { openings: { ...openings, [kind]: target.value } })}
+              />
+            </label>
+          ))}
+        </details>
+      )}
+      <Research key={tuning.id} pair={pair} tuning={tuning} busy={busy} />
+    </aside>
+  );
+}

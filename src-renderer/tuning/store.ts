@@ -1,0 +1,58 @@
+import { create } from 'zustand';
+import type { CallInput } from '../../src-main/contract/calls';
+import { falseAlarmsAt, thresholdFor } from '../../src-main/contract/thresholds';
+import type { TuningView } from '../../src-main/contract/tunings';
+import { call } from '../api';
+import { notifyFailure } from '../ui/notices';
+
+export interface Pair {
+  character: string;
+  model: string;
+}
+
+interface TuningState {
+  /** Whose tuning this is; absent until the first has been read. */
+  loadedFor?: Partial<Pair>;
+  tuning: TuningView | null;
+}
+
+export const useTuning = create<TuningState>(() => ({ tuning: null }));
+
+type Adjustment = Pick<CallInput<'tuning.adjust'>, 'threshold' | 'strength' | 'openings'>;
+let unsaved: (Pair & Adjustment & Pick<CallInput<'tuning.adjust'>, 'method'>) | undefined;
+let saving: Promise<void> = Promise.resolve();
+let latestChange = 0;
+
+/** Resolves once every slider move so far is on disk. */
+export function adjustmentsSaved(): Promise<void> {
+  return saving;
+}
+
+export async function refreshTuning(character?: string, model?: string): Promise<void> {
+  const change = ++latestChange;
+  await saving;
+  const tuning = character && model ? await call('tuning.find', { character, model }) : null;
+  if (change === latestChange) useTuning.setState({ loadedFor: { character, model }, tuning });
+}
+
+/** Shows the change at once. Moves made while a save is under way are merged into the next. */
+export function adjust(pair: Pair, adjustment: Adjustment): void {
+  const { tuning } = useTuning.getState();
+  if (!tuning) return;
+  latestChange++;
+  const { threshold } = adjustment;
+  const falseAlarms = threshold === undefined ? tuning.falseAlarms : falseAlarmsAt(tuning.goodScores, threshold);
+  useTuning.setState({ tuning: { ...tuning, ...adjustment, falseAlarms } });
+
+  unsaved = { ...unsaved, ...adjustment, ...pair, method: tuning.gate.method };
+  saving = saving.then(async () => {
+    const input = unsaved;
+    unsaved = undefined;
+    if (input) await call('tuning.adjust', input).catch(notifyFailure);
+  });
+}
+
+export function allowFalseAlarms(pair: Pair, share: number): void {
+  const { tuning } = useTuning.getState();
+  if (tuning) adjust(pair, { threshold: thresholdFor(tuning.goodScores, share) });
+}
