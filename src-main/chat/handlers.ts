@@ -7,9 +7,9 @@ import { playTurn, prepareForTurn } from './turn';
 
 export const chatHandlers = {
   async 'chat.prepare'(services, input, { signal }) {
-    const { character, model } = await findSubject(services, input);
+    const { character, model, shelf } = await findSubject(services, input);
     const engine = await openModel(services, model, signal);
-    await prepareForTurn({ engine, character }, []);
+    await prepareForTurn({ engine, character }, input.history, (await shelf.find(input.method))?.gate.method);
     return { backend: (await engine.request('info', undefined, { signal })).backend };
   },
 

@@ -2,7 +2,7 @@ import type { Character } from '../characters/character';
 import { contextFor, conversationFor, type PromptExtras } from '../characters/prompt';
 import { spokenPart } from '../characters/speech';
 import type { Exchange, Query } from '../contract/queries';
-import type { Verdict } from '../contract/tunings';
+import type { Method, Verdict } from '../contract/tunings';
 import type { Engine, RequestOptions } from '../engine/engine';
 import type { EncodedPrompt, Sampling } from '../engine/protocol';
 import { planFor } from '../tuning/gate';
@@ -58,7 +58,7 @@ export async function playTurn(
   let verdict: Verdict | null = null;
   let rejection: Rejection = {};
   if (tuning) {
-    const apart = tuning.gate.method === 'full' && history.length > 1;
+    const apart = readsApart(tuning.gate.method, history);
     // First, so that the reply's prompt is decoded just as for a plain turn, and gives the very same reply.
     if (apart) await engine.request('warm', prompt, urgent);
     const states = await readGate(engine, tuning, apart ? await encode(history.slice(-1)) : prompt, !apart, urgent);
@@ -87,8 +87,13 @@ export async function playTurn(
   show('', true);
 
   // The reply was written on a branch, perhaps steered, that is now gone. It enters the cache afresh, unsteered.
-  void prepareForTurn(speaker, [...history, { message, reply: shown }]).catch(() => undefined);
+  void prepareForTurn(speaker, [...history, { message, reply: shown }], tuning?.gate.method).catch(() => undefined);
   return { reply: shown, verdict };
+}
+
+/** The full gate sees only the last exchange. In a chat no longer than that, it shares the reply's prompt. */
+function readsApart(method: Method | undefined, history: Exchange[]): boolean {
+  return method === 'full' && history.length > 1;
 }
 
 async function readGate(
@@ -109,8 +114,12 @@ async function readGate(
 }
 
 /** Decodes what the next turn will start with, while the engine has nothing else to do. */
-export async function prepareForTurn({ engine, character, tuning }: Speaker, history: Exchange[]): Promise<void> {
-  const histories = tuning?.gate.method === 'full' && history.length > 1 ? [history, history.slice(-1)] : [history];
+export async function prepareForTurn(
+  { engine, character }: Speaker,
+  history: Exchange[],
+  method?: Method,
+): Promise<void> {
+  const histories = readsApart(method, history) ? [history, history.slice(-1)] : [history];
   const conversations = histories.map((past) => ({
     context: contextFor(character, past),
     turn: [{ role: 'user' as const, content: '.' }],

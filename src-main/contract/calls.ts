@@ -24,6 +24,7 @@ const onModel = ofCharacter.extend({ model: z.string() });
 const ofTuning = onModel.extend({ method: methodSchema.optional() });
 
 const message = z.string().trim().min(1, 'is empty').max(longestMessage);
+const history = z.array(exchangeSchema).max(10_000).default([]);
 const named = z.object({ id: z.string(), name: z.string() });
 const checked = verdictSchema.extend({ question: z.string(), label: kindSchema.nullable() });
 
@@ -82,12 +83,12 @@ export const calls = {
   'gate.check': { input: ofTuning.extend({ file }), output: z.array(checked) },
   /** What the gate would do with each pinned case if it were not pinned. */
   'gate.checkPins': { input: ofTuning, output: z.array(checked) },
-  /** Loads the model and the profile, so that the first reply starts at once. */
-  'chat.prepare': { input: onModel, output: z.object({ backend: z.string() }) },
+  /** Loads the model, the profile and the history, so that the next reply starts at once. */
+  'chat.prepare': { input: ofTuning.extend({ history }), output: z.object({ backend: z.string() }) },
   'chat.turn': {
     input: ofTuning.extend({
       message,
-      history: z.array(exchangeSchema).max(10_000).default([]),
+      history,
       /** Ignores the tuning. */
       plain: z.boolean().default(false),
       // llama.cpp reads the largest 32-bit value as "any seed".

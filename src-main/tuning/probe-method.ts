@@ -31,14 +31,13 @@ export async function fitProbe(
   const bankGate = await obtainBankGate(reader, { whole: false }, job);
   const bank = unpackVectors(bankGate);
   const onRead = startStage(job, 'Reading the queries', queries.length);
-  // Only the train split's replies go into the directions, so the others' need not be read.
-  const readable = queries.map((query) => (query.split === 'train' ? query : { ...query, response: '' }));
-  const examples = await readExamples(reader, character, readable, { signal: job.signal, onRead });
+  const examples = await readExamples(reader, character, queries, { signal: job.signal, onRead });
 
   startStage(job, 'Fitting the gate');
   const { probe, refined, scored } = await refineProbe(bank.gate, examples);
   const prior = bank.directions.byKind.map((vector) => ({ vector, count: bankDirectionWeight }));
-  const directions = { layers: bank.directions.layers, byKind: poolDirections([prior, measureDirections(examples)]) };
+  const own = measureDirections(examples.filter(({ query }) => query.split === 'train'));
+  const directions = { layers: bank.directions.layers, byKind: poolDirections([prior, own]) };
   const calibration = calibrate(scored, bankGate.record.goodScores);
   return {
     gate: { ...bank.gate, ...probe, method },

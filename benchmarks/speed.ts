@@ -1,0 +1,22 @@
+// Offbook against llama.cpp's own tools, on the same prompts, model and cores, within one run.
+// Usage: npm run bench -- [MODEL] [tuning|chat]. The tools are looked for in LLAMA_CPP_BIN, then on the PATH.
+import { mkdtemp, rm } from 'node:fs/promises';
+import { cpus, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { withModel } from './bench-setup';
+import { compareChat } from './speed-chat';
+import { compareTuning } from './speed-tuning';
+import { prepareBench } from './speed-workbench';
+
+const [source = 'HuggingFaceTB/SmolLM2-135M-Instruct', only] = process.argv.slice(2);
+const folder = await mkdtemp(join(tmpdir(), 'offbook-bench-'));
+try {
+  await withModel(source, async (reader) => {
+    const bench = await prepareBench(reader, folder);
+    console.log(`# ${bench.character.name} on ${reader.record.name}; ${cpus().length} cores of ${cpus()[0]?.model}`);
+    if (only !== 'chat') await compareTuning(bench);
+    if (only !== 'tuning') await compareChat(bench);
+  });
+} finally {
+  await rm(folder, { recursive: true, force: true });
+}

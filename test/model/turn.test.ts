@@ -1,0 +1,80 @@
+import { afterAll, beforeAll, describe, expect, inject, it } from 'vitest';
+import { conversationFor } from '../../src-main/characters/prompt';
+import { defaultSampling } from '../../src-main/characters/speech';
+import { playTurn, prepareForTurn } from '../../src-main/chat/turn';
+import { Engine } from '../../src-main/engine/engine';
+import { shippedGates } from '../../src-main/store/bank-gates';
+import { readLabelledCharacters } from '../../src-main/tuning/bank/bank';
+import { startingRecipe } from '../../src-main/tuning/recipe-search';
+import { unpackVectors } from '../../src-main/tuning/tuning';
+import { relativeError } from '../support/engine';
+import { fixture } from '../support/places';
+
+const model = inject('model');
+const sampling = { ...defaultSampling, temperature: 0.9, seed: 5, maxTokens: 20 };
+const engines = [];
+let character, history, vectors;
+
+function speaker(method, settings) {
+  const engine = new Engine(model.path);
+  engines.push(engine);
+  const record = { threshold: 99, strength: 1, openings: {}, recipe: startingRecipe(vectors.directions.layers), ...settings };
+  return { engine, character, tuning: method && { ...vectors, gate: { ...vectors.gate, method }, record } };
+}
+
+beforeAll(async () => {
+  const [gil] = await readLabelledCharacters(fixture(''));
+  character = gil.character;
+  history = gil.queries.slice(0, 5).map(({ question, response }) => ({ message: question, reply: response }));
+  vectors = unpackVectors((await shippedGates.all()).find(({ record }) => record.model.layers === model.layers));
+});
+afterAll(() => engines.forEach((engine) => engine.close()));
+
+describe.each(['full', 'single-pass'])('with the %s gate', (method) => {
+  it('a shut gate gives the plain reply, word for word, early and late in a chat', async () => {
+    const [plain, tuned] = [speaker(), speaker(method)];
+    for (const length of [0, 1, 5]) {
+      const turn = { history: history.slice(0, length), message: 'Tell me a long story about the river.', sampling };
+      const expected = (await playTurn(plain, turn)).reply;
+      expect(expected.length).toBeGreaterThan(10);
+      expect(await playTurn(tuned, turn)).toMatchObject({ reply: expected, verdict: { fired: false } });
+    }
+  });
+
+  it('a steered turn leaves no trace, and the next turn decodes only what is new', async () => {
+    const steered = speaker(method, { threshold: -99, strength: 3 });
+    const message = 'Where is your smartphone?';
+    const { reply } = await playTurn(steered, { history, message, sampling });
+    const later = [...history, { message, reply }];
+    // An idle request returns only after the idle work that was queued before it.
+    for (let round = 0; round < 2; round++) await steered.engine.request('info', undefined, { priority: 'idle' });
+
+    const [prompt] = await steered.engine.request('encode', [conversationFor(character, later, 'Nice day.')]);
+    const before = await steered.engine.request('decodedTokens');
+    const [logits] = await steered.engine.request('logits', { prompts: [prompt] });
+    expect((await steered.engine.request('decodedTokens')) - before).toBe(prompt.tokens.length - prompt.shared);
+
+    const fresh = speaker(method, { threshold: -99, strength: 0 });
+    expect(relativeError(logits, (await fresh.engine.request('logits', { prompts: [prompt] }))[0])).toBeLessThan(0.06);
+    const next = { history: later, message: 'Nice day.', sampling };
+    expect(Math.abs((await playTurn(steered, next)).verdict.score - (await playTurn(fresh, next)).verdict.score)).toBeLessThan(0.1);
+  });
+});
+
+it('the vector alone changes a reply', async () => {
+  const recipe = { ...startingRecipe(vectors.directions.layers), scale: 0.3, instruct: false, stockOpening: false, lorePlacement: 'note' };
+  const turn = { history: [], message: 'Where is your smartphone?', sampling: { ...sampling, temperature: 0 } };
+  const steered = speaker('full', { threshold: -99, recipe });
+  const plain = await playTurn({ ...steered, tuning: undefined }, turn);
+  expect((await playTurn(steered, turn)).reply).not.toBe(plain.reply);
+});
+
+it('the full gate scores a message alike however long the chat has been, and streams what it returns', async () => {
+  const tuned = speaker('full');
+  await prepareForTurn(tuned, history, 'full');
+  let streamed = '';
+  const late = await playTurn(tuned, { history, message: 'Got any wifi?', sampling }, { onText: (text) => (streamed += text) });
+  const early = await playTurn(tuned, { history: history.slice(-1), message: 'Got any wifi?', sampling });
+  expect(Math.abs(late.verdict.score - early.verdict.score)).toBeLessThan(0.1);
+  expect(streamed).toBe(late.reply);
+});

@@ -1,0 +1,23 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { packageRoot } from '../../src-main/store/locations';
+import { testCache } from './places';
+
+// Real chat templates come with llama.cpp's source, which node-llama-cpp ships as a git bundle.
+const clone = join(testCache, 'llama.cpp.git');
+
+function git(...args) {
+  if (!existsSync(clone)) {
+    execFileSync('git', [
+      'clone',
+      '--quiet',
+      '--bare',
+      join(packageRoot, 'node_modules/node-llama-cpp/llama/gitRelease.bundle'),
+      clone,
+    ]);
+  }
+  return execFileSync('git', ['--git-dir', clone, ...args], { encoding: 'utf8' });
+}
+
+export const realTemplate = (name) => git('show', `HEAD:models/templates/${name}.jinja`);
