@@ -134,12 +134,18 @@ const sections: Record<string, (study: Study) => Promise<void>> = {
       const paper = await fitPaper(reader, character, queries, job);
       add("The paper's method", queries, paper.scores, thresholdFor(paper.goodScores, defaultFalseAlarms));
       add('Offbook, no labelled queries', queries, scoreWith(gate, examples), threshold);
-      const { scored } = refinements[index]!;
+      const { scored, shift } = refinements[index]!;
       add(
         'Offbook, refined',
         queries,
         scored,
-        thresholdFor(calibrate(scored, goodScores).goodScores, defaultFalseAlarms),
+        thresholdFor(
+          calibrate(
+            scored,
+            goodScores.map((score) => score + shift),
+          ).goodScores,
+          defaultFalseAlarms,
+        ),
       );
       const borrowed = scoreWith({ ...gate, ...refinements.at(index - 1)!.probe }, examples);
       add(

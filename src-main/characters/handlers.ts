@@ -6,9 +6,10 @@ import { openCharacter, parseCard } from './library';
 export const characterHandlers = {
   'characters.list': ({ workspace }) => workspace.listCharacters(),
 
-  async 'characters.import'({ workspace }, { file }) {
+  async 'characters.import'({ workspace }, { file, replace }) {
     const card = parseCard(parseUpload(file), file.name);
-    return { id: await workspace.addCard(card), name: card.data.name.trim() };
+    const replaced = replace === undefined ? undefined : (await openCharacter(workspace, replace)).id;
+    return { id: await workspace.saveCard(card, replaced), name: card.data.name.trim() };
   },
 
   async 'characters.describe'({ workspace }, input) {
@@ -19,7 +20,7 @@ export const characterHandlers = {
     );
     const examples = kinds.flatMap((kind) => {
       const question = queries.find(
-        (query) => query.kind === kind && query.split === 'test' && !query.before,
+        (query) => query.kind === kind && query.split === 'validation' && !query.before,
       )?.question;
       return question ? [{ kind, question }] : [];
     });

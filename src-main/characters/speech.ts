@@ -16,12 +16,12 @@ export const defaultSampling: Omit<Sampling, 'seed'> = {
 
 /**
  * What the player should see of the text so far. Cards show talk as "Name: words", which models copy, and
- * they may run on into the player's next line. Text that could still turn into either is held back until `done`.
+ * they may think aloud or run on into the player's line. Text that could still become one of these waits for `done`.
  */
 export function spokenPart({ name }: Character, raw: string, done: boolean): string {
-  let text = raw.trimStart();
+  let text = raw.replace(/^\s*<think>.*?(<\/think>|$)/s, '').trimStart();
   const label = `${name}:`;
-  if (!done && label.startsWith(text)) return '';
+  if (!done && (label.startsWith(text) || '<think>'.startsWith(text))) return '';
   if (text.startsWith(label)) text = text.slice(label.length).trimStart();
   const [own = ''] = text.split(playerLine);
   const lastBreak = own.lastIndexOf('\n');

@@ -36,13 +36,15 @@ export async function importQueries(
   return counts;
 }
 
-/** The character's queries with the pinned cases first. A pin overrules a query's label. */
+/** The character's queries with the pinned cases first. A pin overrules a query's label, but not its split. */
 export async function readConflictSet(workspace: Workspace, characterId: string): Promise<Query[]> {
   const queries = new Map((await workspace.readQueries(characterId)).map((query) => [query.id, query]));
   const pins = (await workspace.readPins(characterId)).map((pin) => {
     const old = queries.get(pin.id);
     queries.delete(pin.id);
-    return { ...pin, response: old?.kind === pin.kind ? old.response : '' };
+    return old
+      ? { ...old, kind: pin.kind, response: old.kind === pin.kind ? old.response : '' }
+      : { ...pin, pinOnly: true };
   });
   return [...pins, ...queries.values()];
 }

@@ -95,7 +95,11 @@ export function parseConflictSet(json: unknown, name: string, file: string): Unp
       const question = JSON.stringify(query.question);
       throw new OffbookError('input', `${file} lists ${question} as both ${first.kind} and ${query.kind}. Remove one.`);
     }
-    queries.set(query.id, first);
+    queries.set(query.id, {
+      ...first,
+      response: first.response || query.response,
+      evidence: first.evidence || query.evidence,
+    });
   }
   if (queries.size === 0) throw new OffbookError('input', `${file} holds no queries. Add some and try again.`);
   return [...queries.values()];
@@ -104,4 +108,10 @@ export function parseConflictSet(json: unknown, name: string, file: string): Unp
 /** Every message of a conflict set, or of a plain list without kinds, in the file's order. */
 export function parseMessages(json: unknown, name: string, file: string): (PlayerMessage & { kind?: Kind })[] {
   return Array.isArray(json) ? parseRows(json, file) : parseLabelled(json, name, file);
+}
+
+/** The other character that the file is for, if any. A name that nobody has is taken for a nickname. */
+export function namesOther(json: unknown, name: string, cast: { name: string }[]): string | undefined {
+  const keys = isObject(json) ? Object.keys(json).map(fold) : [];
+  return keys.includes(fold(name)) ? undefined : cast.find((other) => keys.includes(fold(other.name)))?.name;
 }

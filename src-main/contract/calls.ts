@@ -32,7 +32,8 @@ export const calls = {
   /** Puts the sample character into a workspace that has none. */
   'characters.addSample': { input: z.object({}), output: z.null() },
   'characters.list': { input: z.object({}), output: z.array(named) },
-  'characters.import': { input: z.object({ file }), output: named },
+  /** With `replace`, that character takes the card and keeps its queries, pins and tunings. */
+  'characters.import': { input: z.object({ file, replace: z.string().optional() }), output: named },
   'characters.describe': {
     input: ofCharacter,
     output: named.extend({

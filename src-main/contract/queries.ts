@@ -29,7 +29,10 @@ export const querySchema = z.object({
   /** Fields of the imported file that Offbook has no use for. */
   extra: z.record(z.string(), z.unknown()).optional(),
 });
-export type Query = z.infer<typeof querySchema>;
+export type Query = z.infer<typeof querySchema> & {
+  /** A pinned case outside the conflict set. Authors pin mistakes, so these are no fair sample to measure on. */
+  pinOnly?: boolean;
+};
 
 /** All that the gate sees of a query or of a turn in chat. */
 export type PlayerMessage = Pick<Query, 'question' | 'before'>;

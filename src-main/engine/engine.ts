@@ -1,7 +1,8 @@
 import { fork, type ChildProcess } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
-import { fromFailure } from '../contract/errors';
+import { fromFailure, type Failure } from '../contract/errors';
 import type { EngineReply, EngineRequest, OperationName, Operations, Priority } from './protocol';
+import { fromWire, toWire } from './wire';
 
 const childEntry = fileURLToPath(new URL('../../out/main/engine.js', import.meta.url));
 
@@ -42,7 +43,7 @@ export class Engine {
     const { child, waiting } = (this.connection ??= this.start());
     const id = this.nextId++;
     // A send fails only when the child has gone, which `close` reports with the reason.
-    const send = (request: EngineRequest): void => void child.send(request, () => undefined);
+    const send = (request: EngineRequest): void => void child.send(toWire(request), () => undefined);
 
     return new Promise((resolve, reject) => {
       const cancel = (): void => {
@@ -63,8 +64,13 @@ export class Engine {
   }
 
   close(): void {
-    this.connection?.child.kill('SIGKILL');
-    this.connection = undefined;
+    if (this.connection) this.end(this.connection, { kind: 'engine', message: 'The model was unloaded. Try again.' });
+  }
+
+  private end(connection: Connection, failure: Failure): void {
+    if (this.connection === connection) this.connection = undefined;
+    connection.child.kill('SIGKILL');
+    for (const [id, receive] of connection.waiting) receive({ id, failure });
   }
 
   private start(): Connection {
@@ -72,20 +78,24 @@ export class Engine {
       // Under Electron, the launcher names a stock Node here.
       execPath: process.env.OFFBOOK_NODE ?? process.execPath,
       execArgv: [],
-      serialization: 'advanced',
+
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
     });
     const connection: Connection = { child, waiting: new Map() };
     let log = '';
     child.stderr?.setEncoding('utf8').on('data', (text: string) => (log = (log + text).slice(-8000)));
-    child.on('message', (reply: EngineReply) => connection.waiting.get(reply.id)?.(reply));
+    child.on('message', (text: string) => {
+      const reply = fromWire(text) as EngineReply;
+      // A model that did not load may load next time, when memory is free again.
+      if ('failure' in reply && reply.fatal) this.end(connection, reply.failure);
+      else connection.waiting.get(reply.id)?.(reply);
+    });
 
     const fail = (cause: string): void => {
-      if (this.connection === connection) this.connection = undefined;
       const detail = /^.*(assert|error|abort).*$/im.exec(log)?.[0].trim();
       const reason = detail ? `${cause}: ${detail}` : cause;
       const message = `The engine stopped (${reason}). Try again; if memory is short, use a smaller model.`;
-      for (const [id, receive] of connection.waiting) receive({ id, failure: { kind: 'engine', message } });
+      this.end(connection, { kind: 'engine', message });
     };
     child.on('error', (error) => fail(error.message));
     child.on('close', (code, signal) => fail(signal ?? `exit code ${code}`));

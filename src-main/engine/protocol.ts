@@ -129,4 +129,6 @@ export type Priority = (typeof priorities)[number];
 export type EngineRequest =
   { id: number; operation: OperationName; input: unknown; priority: Priority } | { id: number; operation: 'cancel' };
 
-export type EngineReply = { id: number } & ({ event: unknown } | { output: unknown } | { failure: Failure });
+export type EngineReply = { id: number } & (
+  { event: unknown } | { output?: unknown } | { failure: Failure; fatal?: boolean }
+);

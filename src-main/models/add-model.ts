@@ -62,7 +62,9 @@ export async function addModel(services: ModelServices, request: ModelRequest, j
 async function describeSource(source: Source): Promise<string> {
   if (source.type === 'url') return `url#${digest(source.url)}`;
   if (source.type === 'hub') {
-    return [source.repository, source.revision === 'main' ? [] : source.revision, source.file ?? []].flat().join('/');
+    return [source.repository, source.revision === 'main' ? [] : source.revision, source.file ?? (source.folder || [])]
+      .flat()
+      .join('/');
   }
   if (source.type === 'file') return source.path;
   const names = (await listFolder(source.path)).filter(isCheckpointFile);
@@ -101,10 +103,13 @@ async function register(
     const others = models.filter((other) => other !== same && other.path !== record.path);
     const sources = [...new Set([...(same?.sources ?? []), ...keys])];
     added = { ...record, name: name?.trim() || (same?.name ?? record.name), sources };
-    return [
-      ...others.map((other) => ({ ...other, sources: other.sources.filter((key) => !keys.includes(key)) })),
-      added,
-    ];
+    const older = others.map((other) => ({
+      ...other,
+      // The name goes to the newest, as after retraining, so that scripts keep working.
+      name: other.name.toLowerCase() === added.name.toLowerCase() ? `${other.name} (${other.id})` : other.name,
+      sources: other.sources.filter((key) => !keys.includes(key)),
+    }));
+    return [...older, added];
   });
   return added;
 }

@@ -1,6 +1,6 @@
 import { mkdir, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { OffbookError } from '../contract/errors';
+import { OffbookError, toFailure } from '../contract/errors';
 import { startStage, type Job } from '../contract/progress';
 import { quantisations, type Quantisation } from '../engine/protocol';
 import { convertCheckpoint, isCheckpointFile, readSettings } from './convert/convert';
@@ -88,7 +88,14 @@ async function fetchFromHub(
   );
   await readSettings(checkpoint);
   await downloadAll(weights, checkpoint, 'Downloading the model', job);
-  const model = await convert(checkpoint, basename(source.repository), wanted, folder, job);
-  await rm(checkpoint, { recursive: true });
+  const discard = (): Promise<void> => rm(checkpoint, { recursive: true });
+  const model = await convert(checkpoint, basename(source.repository), wanted, folder, job).catch(
+    async (error: unknown) => {
+      // After a refusal the download is of no use; after a stop or a full disk it is.
+      if (toFailure(error).kind === 'model') await discard();
+      throw error;
+    },
+  );
+  await discard();
   return model;
 }

@@ -12,7 +12,10 @@ export interface HubFile extends RemoteFile {
   bytes: number;
 }
 
-export async function listRepository({ repository, revision }: HubSource, signal: AbortSignal): Promise<HubFile[]> {
+export async function listRepository(
+  { repository, revision, folder }: HubSource,
+  signal: AbortSignal,
+): Promise<HubFile[]> {
   const accessToken = process.env.HF_TOKEN || undefined;
   const headers = accessToken ? { authorization: `Bearer ${accessToken}` } : undefined;
   const base = `${hubUrl()}/${repository}`;
@@ -28,7 +31,9 @@ export async function listRepository({ repository, revision }: HubSource, signal
     });
     for await (const { type, path, size, lfs } of entries) {
       const url = `${base}/resolve/${[revision, ...path.split('/')].map(encodeURIComponent).join('/')}`;
-      if (type === 'file') files.push({ path, url, headers, bytes: size, sha256: lfs?.oid });
+      const prefix = folder && `${folder}/`;
+      if (type === 'file' && path.startsWith(prefix))
+        files.push({ path: path.slice(prefix.length), url, headers, bytes: size, sha256: lfs?.oid });
     }
   } catch (error) {
     throw error instanceof HubApiError ? refusedBy(base, error.statusCode) : networkFailure(base, error);

@@ -8,6 +8,8 @@ export interface HubSource {
   type: 'hub';
   repository: string;
   revision: string;
+  /** Empty for the top of the repository. */
+  folder: string;
   file?: string;
   /** From `owner/name:Q4_K_M`, as llama.cpp and Ollama write it. */
   quantisation?: string;
@@ -26,11 +28,14 @@ export function parseRemote(text: string): Source | undefined {
   const [, repository, quantisation, revision = 'main', file] = hubPath.exec(onHub.replace(/[?#].*/, '')) ?? [];
   if (repository && !/\.gguf$/i.test(repository)) {
     const isGguf = file !== undefined && /\.gguf$/i.test(file);
+    // The address of config.json or of the weights means their folder.
+    const folder = isGguf ? '' : (file ?? '').replace(/(^|\/)[^/]*\.(json|safetensors|md)$/i, '');
     return {
       type: 'hub',
       repository,
       revision: decodeURIComponent(revision),
       quantisation,
+      folder: decodeURIComponent(folder),
       file: isGguf ? decodeURIComponent(file) : undefined,
     };
   }
@@ -43,6 +48,9 @@ export async function parseSource(typed: string): Promise<Source> {
   const path = resolve(text.replace(/^~(?=[/\\])/, homedir));
   const info = text && !/^https?:/i.test(text) ? await ifPresent(stat(path)) : undefined;
   if (info) return { type: info.isDirectory() ? 'folder' : 'file', path };
+  if (/^https?:\/\/[^/]*@/i.test(text)) {
+    throw new OffbookError('input', 'An address cannot hold a user name or password. Download the file, and add that.');
+  }
   const remote = parseRemote(text);
   if (remote) return remote;
   throw new OffbookError(

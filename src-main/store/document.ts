@@ -15,9 +15,11 @@ class DurableAdapter<Data extends object> implements Adapter<Data | null> {
   ) {}
 
   async read(): Promise<Data | null> {
-    const text = await ifPresent(readFile(this.path, 'utf8'));
-    if (text === undefined) return null;
-    const json = this.attempt(() => versioned.parse(JSON.parse(text)));
+    const bytes = await ifPresent(readFile(this.path));
+    if (!bytes) return null;
+    const json = this.attempt(() =>
+      versioned.parse(JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes))),
+    );
     if (json.format > formatVersion) {
       throw new OffbookError('storage', `${this.path} was saved by a newer Offbook. Update Offbook to open it.`);
     }

@@ -5,6 +5,10 @@ import envPaths from 'env-paths';
 /** This file lies two folders down, both as a source and once built. */
 export const packageRoot = fileURLToPath(new URL('../../', import.meta.url));
 
+export function homeFolder(): string {
+  return resolve(process.env.OFFBOOK_HOME || envPaths('offbook', { suffix: '' }).data);
+}
+
 export interface Locations {
   /** What the author wrote; fit for git. */
   workspace: string;
@@ -14,7 +18,7 @@ export interface Locations {
 }
 
 export function findLocations(workspace?: string): Locations {
-  const home = resolve(process.env.OFFBOOK_HOME || envPaths('offbook', { suffix: '' }).data);
+  const home = homeFolder();
   return {
     workspace: resolve(workspace || join(home, 'workspace')),
     models: resolve(process.env.OFFBOOK_MODELS || join(home, 'models')),

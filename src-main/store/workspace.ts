@@ -37,8 +37,8 @@ export class Workspace {
     return /^[^./\\][^/\\\0]{0,100}$/.test(id) ? (await this.cardDocument(id).read())?.card : undefined;
   }
 
-  /** The id comes from the card's content, so adding a card twice adds it once. */
-  async addCard(card: Card): Promise<string> {
+  /** A new character's id comes from its card's content, so adding a card twice adds it once. */
+  async saveCard(card: Card, replacedId?: string): Promise<string> {
     const slug = card.data.name
       .normalize('NFKD')
       .toLowerCase()
@@ -46,8 +46,10 @@ export class Workspace {
       .match(/[a-z0-9]+/g)
       ?.join('-')
       .slice(0, 32);
-    const id = `${slug ?? 'character'}-${digest(card, 6)}`;
-    await withLock(this.folder, () => this.cardDocument(id).update((existing) => existing ?? { card }));
+    const id = replacedId ?? `${slug ?? 'character'}-${digest(card, 6)}`;
+    await withLock(this.folder, () =>
+      this.cardDocument(id).update((existing) => (existing && !replacedId ? existing : { card })),
+    );
     return id;
   }
 

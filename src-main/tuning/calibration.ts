@@ -32,10 +32,8 @@ export function hasBothSides(queries: Pick<Query, 'kind'>[], least: number): boo
 }
 
 /** The test split is only ever reported on: it sets no threshold. */
-export function calibrate(
-  scored: ScoredQuery[],
-  prior?: number[],
-): Pick<TuningRecord, 'goodScores' | 'scores' | 'test'> {
+export function calibrate(all: ScoredQuery[], prior?: number[]): Pick<TuningRecord, 'goodScores' | 'scores' | 'test'> {
+  const scored = all.filter(({ pinOnly }) => !pinOnly);
   const test = scored.filter(({ split }) => split === 'test');
   return {
     goodScores: goodScoreQuantiles(
@@ -56,4 +54,19 @@ export function calibrate(
 /** Five folds that keep each topic together. Topics are hexadecimal digests. */
 export function foldOf({ topic }: Pick<Query, 'topic'>): number {
   return (parseInt(topic.slice(0, 6), 16) || 0) % 5;
+}
+
+export function meanGoodScore(scores: Scored[]): number {
+  const good = scores.filter((one) => !isConflict(one));
+  return good.reduce((sum, { score }) => sum + score, 0) / (good.length || 1);
+}
+
+/** Below this many, even the highest good score is passed by more than one new message in twenty. */
+export const fewestGoodQueries = 19;
+
+export function canSetThreshold(queries: Query[]): boolean {
+  return (
+    queries.filter((query) => !isConflict(query) && query.split !== 'test' && !query.pinOnly).length >=
+    fewestGoodQueries
+  );
 }

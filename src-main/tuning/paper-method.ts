@@ -2,7 +2,7 @@ import type { Character } from '../characters/character';
 import { OffbookError } from '../contract/errors';
 import { startStage, type Job } from '../contract/progress';
 import type { Query } from '../contract/queries';
-import { calibrate, foldOf, hasBothSides } from './calibration';
+import { calibrate, canSetThreshold, foldOf, hasBothSides } from './calibration';
 import { lastToken } from './gate';
 import { layerBand } from './layers';
 import { auroc } from './maths/ranking';
@@ -29,13 +29,14 @@ export async function fitPaper(reader: Reader, character: Character, queries: Qu
   const folds = new Set(used.map(foldOf));
   const withoutFold = (fold: number): Query[] => used.filter((query) => foldOf(query) !== fold);
   if (
+    !canSetThreshold(queries) ||
     !hasBothSides(used, 2) ||
     ![...folds].every((fold) => hasBothSides(withoutFold(fold), 1)) ||
     !hasBothSides(inSplit('validation'), 1)
   ) {
     throw new OffbookError(
       'input',
-      `The paper's method needs about ten answerable and ten setting queries for ${character.name}. Import more.`,
+      `The paper's method needs about 25 answerable and 10 setting queries for ${character.name}. Import more.`,
     );
   }
 

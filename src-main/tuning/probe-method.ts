@@ -34,19 +34,22 @@ export async function fitProbe(
   const examples = await readExamples(reader, character, queries, { signal: job.signal, onRead });
 
   startStage(job, 'Fitting the gate');
-  const { probe, refined, scored } = await refineProbe(bank.gate, examples);
+  const { probe, refined, scored, shift } = await refineProbe(bank.gate, examples);
   const prior = bank.directions.byKind.map((vector) => ({ vector, count: bankDirectionWeight }));
   const own = measureDirections(examples.filter(({ query }) => query.split === 'train'));
   const directions = { layers: bank.directions.layers, byKind: poolDirections([prior, own]) };
-  const calibration = calibrate(scored, bankGate.record.goodScores);
+  const calibration = calibrate(
+    scored,
+    bankGate.record.goodScores.map((score) => score + shift),
+  );
   return {
     gate: { ...bank.gate, ...probe, method },
     directions,
     recipe:
       typeof recipe === 'number' ? await searchRecipe(reader, character, queries, directions, recipe, job) : recipe,
     ...calibration,
-    // A few pins alone make no picture.
-    scores: scored.length >= 10 ? calibration.scores : bankGate.record.scores,
+    // A few dots make no picture.
+    scores: calibration.scores.length >= 10 ? calibration.scores : bankGate.record.scores,
     bank: bankGate.record.bank,
     refined,
     transfer: null,

@@ -1,5 +1,5 @@
 import type { Query } from '../contract/queries';
-import { foldOf, hasBothSides, type ScoredQuery } from './calibration';
+import { foldOf, hasBothSides, meanGoodScore, type ScoredQuery } from './calibration';
 import type { Example } from './examples';
 import { oneHot, probeOutputs, scoreOutputs } from './gate';
 import { auroc } from './maths/ranking';
@@ -14,6 +14,8 @@ export interface Refinement {
   refined: boolean;
   /** Each query's score from a probe that was not fitted on its topic. */
   scored: ScoredQuery[];
+  /** How far the correction moves good messages' scores on average. */
+  shift: number;
 }
 
 /**
@@ -27,7 +29,7 @@ export async function refineProbe(bank: Linear, examples: Example<Query>[]): Pro
       const corrected = outputs[row]!.map((output, kind) => output + (corrections?.get(row)?.[kind] ?? 0));
       return { ...query, score: scoreOutputs(corrected).score };
     });
-  const unrefined = { probe: bank, refined: false, scored: scoreAll() };
+  const unrefined = { probe: bank, refined: false, scored: scoreAll(), shift: 0 };
   const inSplit = (split: Query['split']): Query[] => unrefined.scored.filter((query) => query.split === split);
   if (!hasBothSides(inSplit('validation'), 3) || inSplit('train').length === 0) return unrefined;
 
@@ -58,5 +60,7 @@ export async function refineProbe(bank: Linear, examples: Example<Query>[]): Pro
     weights: combine([bank.weights, correction.weights], [1, 1]),
     biases: bank.biases.map((bias, kind) => bias + correction.biases[kind]!),
   };
-  return { probe, refined: true, scored: best.scored };
+  const meanOf = (scored: ScoredQuery[]): number =>
+    meanGoodScore(scored.filter(({ split, pinOnly }) => split !== 'test' && !pinOnly));
+  return { probe, refined: true, scored: best.scored, shift: meanOf(best.scored) - meanOf(unrefined.scored) };
 }

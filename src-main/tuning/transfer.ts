@@ -1,8 +1,9 @@
 import { OffbookError } from '../contract/errors';
 import { startStage, type Job } from '../contract/progress';
 import type { Query } from '../contract/queries';
-import { calibrate, hasBothSides, type ScoredQuery } from './calibration';
+import { calibrate, canSetThreshold, meanGoodScore, type ScoredQuery } from './calibration';
 import { planFor, scoreStates } from './gate';
+import type { Scored } from './maths/ranking';
 import { readMessages, type Reader } from './readings';
 import type { Subject } from './subject';
 import type { Fitted, Tuning } from './tuning';
@@ -30,32 +31,32 @@ export async function transferTuning(
       'That is this very tuning. Name another character or another model to borrow from.',
     );
   }
-  // The gate has seen its own character's train split, which would make the threshold look safer than it is.
-  const unseen = queries.filter(({ split }) => !sameCharacter || split !== 'train');
-  if (
-    !hasBothSides(
-      unseen.filter(({ split }) => split !== 'test'),
-      4,
-    )
-  ) {
+  if (!canSetThreshold(queries)) {
     throw new OffbookError(
       'input',
-      `${character.name} has too few queries to set a borrowed threshold. Import more, or tune instead.`,
+      `Setting a borrowed threshold takes about 25 answerable queries. Import more for ${character.name}, or tune instead.`,
     );
   }
 
+  // The gate has seen its own character's train split, so those scores are no guide. Its own quantiles stand in.
+  const unseen = queries.filter(({ split }) => !sameCharacter || split !== 'train');
   const onRead = startStage(job, 'Reading the queries', unseen.length);
   const states = await readMessages(reader, character, unseen, planFor(gate), { signal: job.signal, onRead });
   const scored: ScoredQuery[] = unseen.map((query, index) => ({
     ...query,
     score: scoreStates(gate, states[index]!).score,
   }));
+  const onValidation = (scores: (Scored & { split?: string })[]): number =>
+    meanGoodScore(scores.filter(({ split }) => split === 'validation'));
+  const prior = sameCharacter
+    ? record.goodScores.map((score) => score + onValidation(scored) - onValidation(record.scores))
+    : undefined;
   const replaced = await target.shelf.find(gate.method);
   return {
     ...record,
     gate,
     directions,
-    ...calibrate(scored),
+    ...calibrate(scored, prior),
     transfer: {
       character: source.character.name,
       model: record.model.name,

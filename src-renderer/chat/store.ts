@@ -3,7 +3,7 @@ import type { Exchange, Kind } from '../../src-main/contract/queries';
 import type { Verdict } from '../../src-main/contract/tunings';
 import { call } from '../api';
 import { select } from '../selection';
-import { adjustmentsSaved, type Pair } from '../tuning/store';
+import { adjustmentsSaved, useTuning, type Pair } from '../tuning/store';
 import { failureText, notifyFailure } from '../ui/notices';
 
 type Side = 'plain' | 'tuned';
@@ -48,6 +48,7 @@ export async function send(pair: Pair, message: string): Promise<void> {
   const { chats, seed, stop } = useChat.getState();
   if (stop) return;
   const earlier = chats[chatKey(pair)] ?? [];
+  const method = useTuning.getState().tuning?.gate.method;
   const finished = earlier.filter((turn) => turn.complete);
   const update = (change: (turn: Turn) => Partial<Turn>): void => changeTurn(pair, earlier.length, change);
   const controller = new AbortController();
@@ -59,7 +60,7 @@ export async function send(pair: Pair, message: string): Promise<void> {
     const history: Exchange[] = finished.map((turn) => ({ message: turn.message, reply: turn[side] }));
     const result = await call(
       'chat.turn',
-      { ...pair, message, history, seed, plain: side === 'plain' },
+      { ...pair, method, message, history, seed, plain: side === 'plain' },
       {
         signal: controller.signal,
         onEvent(event) {

@@ -35,7 +35,10 @@ export default function TuningPanel({ pair, tuning }: { pair: Pair; tuning: Tuni
         </div>
       )}
       <JobStatus />
-      <ThresholdControl pair={pair} tuning={tuning} />
+      {/* A retuned gate scores on a new scale, so the old threshold must hold still. */}
+      <fieldset disabled={busy}>
+        <ThresholdControl pair={pair} tuning={tuning} />
+      </fieldset>
       <section>
         <h2>Strength</h2>
         <div className="spread">

@@ -21,7 +21,7 @@ export const useTuning = create<TuningState>(() => ({ tuning: null }));
 type Adjustment = Pick<CallInput<'tuning.adjust'>, 'threshold' | 'strength' | 'openings'>;
 let unsaved: (Pair & Adjustment & Pick<CallInput<'tuning.adjust'>, 'method'>) | undefined;
 let saving: Promise<void> = Promise.resolve();
-let latestChange = 0;
+let latestRefresh = 0;
 
 /** Resolves once every slider move so far is on disk. */
 export function adjustmentsSaved(): Promise<void> {
@@ -29,17 +29,21 @@ export function adjustmentsSaved(): Promise<void> {
 }
 
 export async function refreshTuning(character?: string, model?: string): Promise<void> {
-  const change = ++latestChange;
-  await saving;
+  const refresh = ++latestRefresh;
+  const saved = saving;
+  await saved;
   const tuning = character && model ? await call('tuning.find', { character, model }) : null;
-  if (change === latestChange) useTuning.setState({ loadedFor: { character, model }, tuning });
+  if (refresh !== latestRefresh) return;
+  // A slider moved meanwhile, so what was read is already old.
+  if (saved !== saving) return refreshTuning(character, model);
+  useTuning.setState({ loadedFor: { character, model }, tuning });
 }
 
 /** Shows the change at once. Moves made while a save is under way are merged into the next. */
 export function adjust(pair: Pair, adjustment: Adjustment): void {
   const { tuning } = useTuning.getState();
   if (!tuning) return;
-  latestChange++;
+
   const { threshold } = adjustment;
   const falseAlarms = threshold === undefined ? tuning.falseAlarms : falseAlarmsAt(tuning.goodScores, threshold);
   useTuning.setState({ tuning: { ...tuning, ...adjustment, falseAlarms } });

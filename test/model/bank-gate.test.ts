@@ -30,6 +30,9 @@ it('fits a first gate for a new model in the time given, resumes, and offers it 
 
   // A model of the same shape fails the check, and so starts on a gate of its own.
   const controller = new AbortController();
-  const stopAtFitting = { signal: controller.signal, report: ({ stage }) => stage.startsWith('Studying') && controller.abort() };
+  const stopAtFitting = {
+    signal: controller.signal,
+    report: ({ stage }) => stage.startsWith('Studying') && controller.abort(),
+  };
   await expect(obtainBankGate(await open(2), { whole: false }, stopAtFitting)).rejects.toThrow(/abort/i);
 });

@@ -144,7 +144,22 @@ describe.each([
       [...'ABCDEFGHI'].map((letter) => conversation(`${letter}: ${profile} ${profile}`, 'hi')),
     );
     const first = [];
-    for (const prompt of cast) first.push(...(await engine.request('logits', { prompts: [prompt] })));
+    for (const prompt of cast) {
+      first.push(...(await engine.request('logits', { prompts: [prompt] })));
+      // A batch makes llama.cpp move the running states of bystanders, layer by layer.
+      const wanted = { ...prompt, spans: [lastToken(prompt)] };
+      await capture(engine, { prompts: [wanted, wanted, wanted], layers: [1] });
+    }
+    // The last token is too far from the profile to feel a stale running state; the next one is not.
+    const next = cast.map(({ tokens, shared }) => ({ tokens: tokens.slice(0, shared + 1), shared }));
+    const clean = new Engine(path);
+    for (const prompt of next.toReversed()) {
+      const [[expected], [found]] = await Promise.all(
+        [clean, engine].map((one) => one.request('logits', { prompts: [prompt] })),
+      );
+      expect(relativeError(found, expected)).toBeLessThan(tolerance);
+    }
+    clean.close();
     const tokens = await decoded(async () => {
       for (const [index, prompt] of cast.entries()) {
         expect(relativeError((await engine.request('logits', { prompts: [prompt] }))[0], first[index])).toBeLessThan(

@@ -18,7 +18,8 @@ describe('the main job, from the command line', () => {
   const gil = ['Gil Harrup', '--model', model.name];
   const queries = fixture('ferryman.queries.json');
   const conflict = 'Did you watch the football on television last night?';
-  const say = (message, ...options) => offbook.json('chat', ...gil, '--message', message, '--seed', '3', '--max-tokens', '24', ...options);
+  const say = (message, ...options) =>
+    offbook.json('chat', ...gil, '--message', message, '--seed', '3', '--max-tokens', '24', ...options);
   let folder;
 
   beforeAll(async () => {
@@ -32,8 +33,11 @@ describe('the main job, from the command line', () => {
 
   it('says what to do when there is no tuning yet, in one line', async () => {
     const { code, stderr } = await offbook.run(['chat', ...gil, '--message', 'hi']);
-    expect([code, stderr]).toEqual([1, expect.stringMatching(/^Gil Harrup is not tuned .* Run "offbook tune" first\.\n$/)]);
-    expect((await offbook.run(['tune', ...gil, '--method', 'paper'])).stderr).toMatch(/needs about ten answerable/);
+    expect([code, stderr]).toEqual([
+      1,
+      expect.stringMatching(/^Gil Harrup is not tuned .* Run "offbook tune" first\.\n$/),
+    ]);
+    expect((await offbook.run(['tune', ...gil, '--method', 'paper'])).stderr).toMatch(/needs about 25 answerable/);
   });
 
   it('gives a character with no queries a gate that ranks conflicts well above chance', async () => {
@@ -46,7 +50,14 @@ describe('the main job, from the command line', () => {
   it('tunes on its queries, and decides by the threshold', async () => {
     await offbook.json('queries', 'import', gil[0], queries);
     expect((await offbook.run(['check', ...gil, '--file', queries])).stderr).toMatch(/have changed since this tuning/);
-    const { threshold, test, stale } = await offbook.json('tune', ...gil, '--search-seconds', '8', '--false-alarms', '20%');
+    const { threshold, test, stale } = await offbook.json(
+      'tune',
+      ...gil,
+      '--search-seconds',
+      '8',
+      '--false-alarms',
+      '20%',
+    );
     expect([test.queries > 8, stale]).toEqual([true, false]);
     const checks = await offbook.json('check', ...gil, '--file', queries);
     expect(checks.map(({ fired }) => fired)).toEqual(checks.map(({ score }) => score > threshold));
@@ -66,7 +77,16 @@ describe('the main job, from the command line', () => {
 
   it("starts a rejection with the author's words, and keeps the author's settings through retuning", async () => {
     const { kind } = await say(conflict);
-    await offbook.json('adjust', ...gil, '--opening', `${kind}=Bilge and nonsense!`, '--strength', '0.5', '--false-alarms', '90%');
+    await offbook.json(
+      'adjust',
+      ...gil,
+      '--opening',
+      `${kind}=Bilge and nonsense!`,
+      '--strength',
+      '0.5',
+      '--false-alarms',
+      '90%',
+    );
     expect(await offbook.json('tune', ...gil)).toMatchObject({ strength: 0.5, falseAlarms: 0.9 });
     expect((await say(conflict)).reply).toMatch(/^Bilge and nonsense!/);
   });
@@ -74,7 +94,10 @@ describe('the main job, from the command line', () => {
   it('obeys a pin at once, and reports where the gate alone disagrees', async () => {
     await offbook.json('pin', 'add', gil[0], conflict, '--kind', 'answerable');
     expect(await say(conflict.toUpperCase())).toMatchObject({ fired: false, pinned: true });
-    expect(await offbook.run(['pin', 'test', ...gil])).toMatchObject({ code: 1, stderr: expect.stringContaining(conflict) });
+    expect(await offbook.run(['pin', 'test', ...gil])).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining(conflict),
+    });
     await offbook.json('pin', 'add', gil[0], conflict, '--kind', 'setting');
     expect((await offbook.run(['pin', 'test', ...gil])).code).toBe(0);
     await offbook.json('pin', 'remove', gil[0], conflict);
@@ -95,16 +118,24 @@ describe('the main job, from the command line', () => {
     await offbook.json('queries', 'import', id, fixture('held-out/hobrag.queries.json'));
     const source = await offbook.json('adjust', ...gil, '--method', 'full');
     const borrowed = await offbook.json('transfer', id, '--model', model.id, '--from', gil[0], '--method', 'full');
-    expect(borrowed).toMatchObject({ vectors: source.vectors, falseAlarms: 0.05, transfer: { character: gil[0], sourceAuroc: source.test.gate.auroc } });
+    expect(borrowed).toMatchObject({
+      vectors: source.vectors,
+      falseAlarms: 0.05,
+      transfer: { character: gil[0], sourceAuroc: source.test.gate.auroc },
+    });
     expect(borrowed.test.queries).not.toBe(source.test.queries);
   });
 
   it('never uses a tuning on a model that it was not made for', async () => {
     const other = await offbook.json('model', 'add', await writeTinyModel(join(scratch(), 'tiny.gguf'), 'qwen3'));
     cpSync(join(folder, 'tunings', model.id), join(folder, 'tunings', other.id), { recursive: true });
-    expect((await offbook.run(['chat', gil[0], '--model', other.id, '--message', 'hi'])).stderr).toMatch(/was made for SmolLM2/);
+    expect((await offbook.run(['chat', gil[0], '--model', other.id, '--message', 'hi'])).stderr).toMatch(
+      /was made for SmolLM2/,
+    );
     rmSync(join(folder, 'tunings', other.id), { recursive: true });
-    expect((await offbook.run(['transfer', gil[0], '--model', other.id, '--from-model', model.id])).stderr).toMatch(/differ in shape/);
+    expect((await offbook.run(['transfer', gil[0], '--model', other.id, '--from-model', model.id])).stderr).toMatch(
+      /differ in shape/,
+    );
   });
 
   it('keeps machine paths out of the workspace, and marks a tuning stale when the card is edited', async () => {

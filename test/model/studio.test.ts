@@ -22,7 +22,11 @@ it('goes from an empty workspace to a steered reply', async ({ skip }) => {
     await button('Stop').waitFor({ state: 'detached', timeout: 60_000 });
     const turn = page.locator('.turn').last();
     const text = (name) => turn.getByRole('group', { name }).innerText();
-    return { gate: await turn.locator('.gate').innerText(), plain: await text('plain reply'), tuned: await text('tuned reply') };
+    return {
+      gate: await turn.locator('.gate').innerText(),
+      plain: await text('plain reply'),
+      tuned: await text('tuned reply'),
+    };
   };
 
   await page.goto(studio.url);
@@ -60,7 +64,16 @@ it('goes from an empty workspace to a steered reply', async ({ skip }) => {
 
   await page.reload();
   expect([await slider('Threshold').inputValue(), await slider('Strength').inputValue()]).toEqual(['0', '1.25']);
-  const fromCommandLine = await offbook.json('chat', 'Wenna Tolliver', '--model', inject('model').id, '--message', 'Good morning.', '--max-tokens', '4');
+  const fromCommandLine = await offbook.json(
+    'chat',
+    'Wenna Tolliver',
+    '--model',
+    inject('model').id,
+    '--message',
+    'Good morning.',
+    '--max-tokens',
+    '4',
+  );
   expect(fromCommandLine.fired).toBe(true);
 
   // A bad file is named, and the good one beside it imports.

@@ -18,7 +18,13 @@ let character, history, vectors;
 function speaker(method, settings) {
   const engine = new Engine(model.path);
   engines.push(engine);
-  const record = { threshold: 99, strength: 1, openings: {}, recipe: startingRecipe(vectors.directions.layers), ...settings };
+  const record = {
+    threshold: 99,
+    strength: 1,
+    openings: {},
+    recipe: startingRecipe(vectors.directions.layers),
+    ...settings,
+  };
   return { engine, character, tuning: method && { ...vectors, gate: { ...vectors.gate, method }, record } };
 }
 
@@ -57,12 +63,20 @@ describe.each(['full', 'single-pass'])('with the %s gate', (method) => {
     const fresh = speaker(method, { threshold: -99, strength: 0 });
     expect(relativeError(logits, (await fresh.engine.request('logits', { prompts: [prompt] }))[0])).toBeLessThan(0.06);
     const next = { history: later, message: 'Nice day.', sampling };
-    expect(Math.abs((await playTurn(steered, next)).verdict.score - (await playTurn(fresh, next)).verdict.score)).toBeLessThan(0.1);
+    expect(
+      Math.abs((await playTurn(steered, next)).verdict.score - (await playTurn(fresh, next)).verdict.score),
+    ).toBeLessThan(0.1);
   });
 });
 
 it('the vector alone changes a reply', async () => {
-  const recipe = { ...startingRecipe(vectors.directions.layers), scale: 0.3, instruct: false, stockOpening: false, lorePlacement: 'note' };
+  const recipe = {
+    ...startingRecipe(vectors.directions.layers),
+    scale: 0.3,
+    instruct: false,
+    stockOpening: false,
+    lorePlacement: 'note',
+  };
   const turn = { history: [], message: 'Where is your smartphone?', sampling: { ...sampling, temperature: 0 } };
   const steered = speaker('full', { threshold: -99, recipe });
   const plain = await playTurn({ ...steered, tuning: undefined }, turn);
@@ -73,7 +87,11 @@ it('the full gate scores a message alike however long the chat has been, and str
   const tuned = speaker('full');
   await prepareForTurn(tuned, history, 'full');
   let streamed = '';
-  const late = await playTurn(tuned, { history, message: 'Got any wifi?', sampling }, { onText: (text) => (streamed += text) });
+  const late = await playTurn(
+    tuned,
+    { history, message: 'Got any wifi?', sampling },
+    { onText: (text) => (streamed += text) },
+  );
   const early = await playTurn(tuned, { history: history.slice(-1), message: 'Got any wifi?', sampling });
   expect(Math.abs(late.verdict.score - early.verdict.score)).toBeLessThan(0.1);
   expect(streamed).toBe(late.reply);

@@ -4,7 +4,9 @@ import { chromium } from 'playwright-core';
 
 /** Chromium, Chrome or Edge: the one named in CHROMIUM_PATH, on the PATH, or in its usual place. */
 export function findBrowser() {
-  const onPath = (process.env.PATH ?? '').split(delimiter).flatMap((folder) => ['chromium', 'chromium-browser', 'google-chrome'].map((name) => join(folder, name)));
+  const onPath = (process.env.PATH ?? '')
+    .split(delimiter)
+    .flatMap((folder) => ['chromium', 'chromium-browser', 'google-chrome'].map((name) => join(folder, name)));
   return [
     process.env.CHROMIUM_PATH,
     ...onPath,

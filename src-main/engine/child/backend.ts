@@ -49,7 +49,11 @@ export async function startBackend(): Promise<Backend> {
     async gpuLayers(modelPath, contextSize) {
       if (!llama.gpu) return 0;
       const insights = await GgufInsights.from(await readGgufFileInfo(modelPath, { sourceType: 'filesystem' }), llama);
-      return (await insights.configurationResolver.resolveModelGpuLayersV2({ fitContext: { contextSize } })).gpuLayers;
+      const fit = await insights.configurationResolver.resolveModelGpuLayersV2(
+        { fitContext: { contextSize } },
+        { defaultContextSwaFullCache: true },
+      );
+      return fit.gpuLayers;
     },
     async firstError() {
       await new Promise((resolve) => setTimeout(resolve, 100));

@@ -33,12 +33,12 @@ function firstWanted({ spans }: CapturePrompt): number {
 
 function* captureInWaves(cache: PrefixCache, { prompts, layers, steering }: Input, emit: Emit): Steps {
   const { context } = cache;
-  const { recurrent, info } = context.model;
+  const { recurrent, capturesInBatches, info } = context.model;
   // Nothing after the last wanted token can change it.
   const tokenLists = prompts.map(({ tokens, spans }) => tokens.slice(0, Math.max(...spans.map(({ end }) => end))));
   const limit = prompts.reduce((least, prompt) => Math.min(least, prompt.shared, firstWanted(prompt)), Infinity);
   const prefix = sharedPrefix(tokenLists, limit);
-  const limits = { prompts: cache.mostBranches, cells: batchSize * 3, replyCells: 0 };
+  const limits = { prompts: capturesInBatches ? cache.mostBranches : 1, cells: batchSize * 3, replyCells: 0 };
 
   for (const { indexes, cells } of planWaves(tokenLists, prefix.length, !recurrent, limits)) {
     yield* cache.withBranches(prefix, { count: indexes.length, extraCells: cells }, function* (sequences) {

@@ -10,6 +10,7 @@ export class ChatTemplate {
   private readonly template: Template;
   private readonly takesFirstSystem: boolean;
   private readonly takesLaterSystem: boolean;
+  private readonly replyLead: string;
 
   constructor(
     source: string,
@@ -17,6 +18,7 @@ export class ChatTemplate {
   ) {
     try {
       this.template = new Template(source.replaceAll('strftime_now', 'fixed_date'));
+      this.replyLead = this.findReplyLead();
     } catch (error) {
       throw unusable(toFailure(error).message);
     }
@@ -37,15 +39,25 @@ export class ChatTemplate {
         carried = '';
       }
     }
-    const text = this.apply(accepted);
-    return /<think>\s*$/.test(text) ? `${text}\n</think>\n\n` : text;
+    return this.apply(accepted) + this.replyLead;
   }
 
-  private apply(messages: Message[]): string {
+  /** What must follow the template's generation prompt before spoken words can: a closed thought, or a channel. */
+  private findReplyLead(): string {
+    const question: Message = { role: 'user', content: 'probe-0' };
+    const opened = this.apply([question]);
+    const [answered = ''] = this.apply([question, { role: 'assistant', content: 'probe-1' }], false).split('probe-1');
+    const lead = answered.startsWith(opened) ? answered.slice(opened.length) : '';
+    // A lone space belongs to the reply's first token.
+    if (lead.trim()) return lead;
+    return /<think>\s*$/.test(opened) ? '\n</think>\n\n' : '';
+  }
+
+  private apply(messages: Message[], openReply = true): string {
     return this.template.render({
       ...this.specialTokens,
       messages,
-      add_generation_prompt: true,
+      add_generation_prompt: openReply,
       enable_thinking: false,
       fixed_date: () => fixedDate,
     });

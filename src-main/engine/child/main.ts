@@ -1,5 +1,6 @@
 import { OffbookError, toFailure } from '../../contract/errors';
 import { quantisations, type EngineReply, type EngineRequest, type OperationName, type Operations } from '../protocol';
+import { fromWire, toWire } from '../wire';
 import { startBackend } from './backend';
 import { capture } from './capture';
 import { Context } from './context';
@@ -46,11 +47,13 @@ const operations: ModelOperations = {
 const scheduler = new Scheduler();
 const starting = startBackend();
 let opening: Promise<PrefixCache> | undefined;
+let opened = false;
 
 async function openModel(path = ''): Promise<PrefixCache> {
   const backend = await starting;
   const cache = new PrefixCache(new Context(backend, await loadModel(backend, path)));
   await scheduler.run(-1, 'turn', assertSteerable(cache));
+  opened = true;
   return cache;
 }
 
@@ -67,7 +70,7 @@ async function quantise({ from, to, quantisation }: Operations['quantise']['inpu
   }
 }
 
-const reply = (message: EngineReply): void => void process.send?.(message);
+const reply = (message: EngineReply): void => void process.send?.(toWire(message));
 
 async function perform(request: EngineRequest): Promise<unknown> {
   if (request.operation === 'quantise') return quantise(request.input as Operations['quantise']['input']);
@@ -84,10 +87,11 @@ async function perform(request: EngineRequest): Promise<unknown> {
 
 // A failed start is reported to each request.
 starting.catch(() => undefined);
-process.on('message', (request: EngineRequest) => {
+process.on('message', (text: string) => {
+  const request = fromWire(text) as EngineRequest;
   perform(request).then(
     (output) => reply({ id: request.id, output }),
-    (error: unknown) => reply({ id: request.id, failure: toFailure(error) }),
+    (error: unknown) => reply({ id: request.id, failure: toFailure(error), fatal: !opened }),
   );
 });
 process.on('disconnect', () => process.exit());

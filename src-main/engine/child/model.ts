@@ -18,6 +18,13 @@ export interface Model {
   recurrent: boolean;
   /** Whether a decoded sequence can serve for any of its prefixes. A running state or a sliding window forgets. */
   rewinds: boolean;
+  /**
+   * Whether a pass may end below the top layer. A recurrent pass also moves other sequences' states, layer by
+   * layer, and experts that are split across devices need routing that a stopped pass never computed.
+   */
+  stopsEarly: boolean;
+  /** A purely recurrent model splits a batch unless its sequence ids are consecutive, which would lose track of rows. */
+  capturesInBatches: boolean;
 }
 
 export async function loadModel(backend: Backend, path: string): Promise<Model> {
@@ -40,7 +47,14 @@ export async function loadModel(backend: Backend, path: string): Promise<Model> 
   }
   const vocabulary = new Vocabulary(api, handle);
   const specialTokens = { bos_token: vocabulary.bosText, eos_token: vocabulary.eosText };
-  const name = Buffer.alloc(128);
+  const metadata = (key: string): string => {
+    const value = Buffer.alloc(128);
+    return value.toString('utf8', 0, Math.max(0, api.metadata(handle, key, value, value.length)));
+  };
+  const architecture = metadata('general.architecture');
+  const layers = api.layerCount(handle);
+  const splitExperts =
+    backend.name !== 'cpu' && gpuLayers <= layers && Number(metadata(`${architecture}.expert_count`)) > 0;
   const recurrent = api.isRecurrent(handle) || api.isHybrid(handle);
   return {
     handle,
@@ -48,9 +62,11 @@ export async function loadModel(backend: Backend, path: string): Promise<Model> 
     encoder: new Encoder(vocabulary, new ChatTemplate(template, specialTokens)),
     recurrent,
     rewinds: !recurrent && api.slidingWindow(handle) === 0,
+    stopsEarly: !recurrent && !splitExperts,
+    capturesInBatches: !api.isRecurrent(handle),
     info: {
-      architecture: name.toString('utf8', 0, api.metadata(handle, 'general.architecture', name, name.length)),
-      layers: api.layerCount(handle),
+      architecture,
+      layers,
       width: api.width(handle),
       contextLimit: Math.min(api.trainedContext(handle), longestContext),
       backend: gpuLayers === 0 ? 'cpu' : backend.name,

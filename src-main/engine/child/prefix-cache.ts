@@ -85,6 +85,8 @@ export class PrefixCache {
     const fits = (): boolean =>
       reserved.cells + cells <= context.capacity &&
       reserved.sequences + sequences < context.sequenceCount - mostResident;
+    // More urgent work that was waiting for room gets the first chance at it.
+    yield;
     while (!fits() && reserved.sequences > 0) yield 'blocked';
     if (cells > context.capacity) {
       while (this.resident.length > 0) this.parkOldest();

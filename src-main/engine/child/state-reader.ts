@@ -82,7 +82,7 @@ export function readStates(context: Context, rows: Row[], { layers, stopEarly, s
     if (ask) return true;
     seen.add(layerIndex);
     if (wanted.length > 0) read(tensor, layerIndex);
-    stopped = stopEarly && layers[layerIndex] === lastLayer;
+    stopped = stopEarly && model.stopsEarly && layers[layerIndex] === lastLayer;
     return !stopped;
   };
 }

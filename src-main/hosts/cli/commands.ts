@@ -5,7 +5,8 @@ import type { Exchange, Kind } from '../../contract/queries';
 import type { TuningRecord } from '../../contract/tunings';
 import { upload } from '../../store/input-files';
 import { describeTuning, describeVerdict } from './describe';
-import { printable, type Session } from './session';
+import { printable } from './printable';
+import type { Session } from './session';
 
 type Options<Name extends 'tuning.run' | 'tuning.adjust' | 'tuning.find' | 'chat.turn'> = Omit<
   CallInput<Name>,
@@ -32,17 +33,29 @@ export async function prepareModel({ call, print }: Session, [model]: [string]):
   print(bank, `Its gate has learnt from ${bank.used} of ${bank.total} bank characters.`);
 }
 
-export async function importCharacters({ call, print }: Session, [files]: [string[]]): Promise<void> {
+export async function importCharacters(
+  { call, print }: Session,
+  [files]: [string[]],
+  { replace }: { replace?: string },
+): Promise<void> {
+  if (replace && files.length > 1) throw new OffbookError('input', '--replace takes one card. Name only one file.');
   const results: ({ file: string } & ({ id: string; name: string } | { error: string }))[] = [];
   for (const file of files) {
     try {
-      results.push({ file, ...(await call('characters.import', { file: await upload(file) })) });
+      results.push({ file, ...(await call('characters.import', { file: await upload(file), replace })) });
     } catch (error) {
       const { message } = toFailure(error);
       results.push({ file, error: message });
       console.error(printable(message));
       process.exitCode = 1;
     }
+  }
+  const cast = await call('characters.list', {});
+  for (const name of new Set(results.flatMap((result) => ('name' in result ? result.name : [])))) {
+    if (cast.filter((other) => other.name === name).length < 2) continue;
+    console.error(
+      printable(`Several characters are now called ${name}. To update one instead, import with --replace.`),
+    );
   }
   const lines = results.map(
     (result) => `${result.file}: ${'id' in result ? `${result.name} (${result.id})` : 'not imported'}`,

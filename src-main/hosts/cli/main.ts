@@ -1,7 +1,9 @@
 #!/usr/bin/env node
 import { Command, InvalidArgumentError, Option } from 'commander';
+import type { Failure } from '../../contract/errors';
 import type * as Commands from './commands';
 import type { StudioOptions } from './open-studio';
+import { printable } from './printable';
 
 function number(text: string): number {
   if (text.trim() === '' || !Number.isFinite(Number(text)))
@@ -32,6 +34,12 @@ function run(name: keyof typeof Commands): (this: Command) => Promise<void> {
   };
 }
 
+function report({ kind, message }: Failure): void {
+  const error = printable(message).replace(/\s*\n\s*/g, ' ');
+  console.error(error);
+  if (process.argv.includes('--json')) console.log(JSON.stringify({ error, kind }));
+}
+
 const program = new Command('offbook')
   .description('Teach a role-play character what it does not know. With no command, opens the studio.')
   .option('--json', 'print one JSON value; progress goes to stderr')
@@ -40,7 +48,7 @@ const program = new Command('offbook')
   .option('--port <n>', 'serve the browser studio on this port', port)
   .option('--no-open', 'print the address of the browser studio without opening it')
   .configureHelp({ showGlobalOptions: true })
-  .configureOutput({ outputError: (text, write) => write(`${text.trim().replace(/\s*\n/g, ' ')} (see --help)\n`) })
+  .configureOutput({ outputError: (text) => report({ kind: 'input', message: `${text.trim()} (see --help)` }) })
   .allowExcessArguments()
   .action(async (options: StudioOptions, { args: [unknown] }: Command) => {
     if (unknown) program.error(`error: unknown command '${unknown}'`);
@@ -74,7 +82,11 @@ model
   .action(run('prepareModel'));
 
 const character = group('character', 'import and list characters');
-character.command('import <files...>').description('import V2 character cards (JSON)').action(run('importCharacters'));
+character
+  .command('import <files...>')
+  .description('import V2 character cards (JSON)')
+  .option('--replace <character>', 'update this character, keeping its queries and tunings')
+  .action(run('importCharacters'));
 character.command('list').description('list the characters in the workspace').action(run('listCharacters'));
 
 group('queries', "import a character's conflict set")
@@ -124,9 +136,7 @@ onModel(pin, 'test', 'fail if the gate alone would decide a pinned case otherwis
 try {
   await program.parseAsync();
 } catch (error) {
-  const [{ toFailure }, { printable }] = await Promise.all([import('../../contract/errors'), import('./session')]);
-  const failure = toFailure(error);
-  console.error(printable(failure.message).replace(/\s*\n\s*/g, ' '));
-  if (program.opts().json) console.log(JSON.stringify({ error: failure.message, kind: failure.kind }));
+  const failure = (await import('../../contract/errors')).toFailure(error);
+  report(failure);
   process.exitCode = failure.kind === 'cancelled' ? 130 : 1;
 }

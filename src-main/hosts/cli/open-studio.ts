@@ -31,12 +31,21 @@ function runElectron(workspace: string): Promise<boolean> {
         OFFBOOK_NODE: process.execPath,
         OFFBOOK_WORKSPACE: workspace,
       },
-      stdio: ['ignore', 'pipe', 'ignore'],
+      stdio: ['ignore', 'pipe', 'pipe'],
     });
     let shown = false;
+    let cause = '';
+    child.stderr.on(
+      'data',
+      (text: Buffer) => (cause ||= /^.*(error|fatal).*$/im.exec(text.toString())?.[0].trim() ?? ''),
+    );
     child.stdout.on('data', (text: Buffer) => (shown ||= text.includes(readyLine)));
     child.on('error', () => resolve(false));
-    child.on('close', () => resolve(shown));
+    child.on('close', (code) => {
+      if (code !== 0) console.error(`Electron stopped (${cause || `exit code ${code}`}).`);
+      if (code !== 0 && shown) process.exitCode = 1;
+      resolve(shown);
+    });
   });
 }
 

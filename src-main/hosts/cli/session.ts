@@ -3,6 +3,7 @@ import { describeTimeLeft, type Progress } from '../../contract/progress';
 import { percent } from '../../contract/thresholds';
 import { findLocations } from '../../store/locations';
 import { createApp } from '../app';
+import { printable } from './printable';
 
 export interface CommonOptions {
   json?: boolean;
@@ -16,11 +17,6 @@ export interface Session {
   signal: AbortSignal;
   /** Prints the value under `--json`, and the text otherwise. */
   print: (value: unknown, text: string) => void;
-}
-
-/** Names and replies come from cards and models, and must not be able to drive the terminal. */
-export function printable(text: string): string {
-  return text.replace(/(?![\n\t])\p{Cc}/gu, '');
 }
 
 function progressPrinter(): { show: (progress: Progress) => void; clear: () => void } {
@@ -47,7 +43,8 @@ export async function withSession(options: CommonOptions, work: (session: Sessio
   const app = createApp(findLocations(options.workspace));
   const progress = progressPrinter();
   const cancel = new AbortController();
-  process.once('SIGINT', () => cancel.abort());
+  // A library's own listener would end the process before the job has tidied up.
+  process.removeAllListeners('SIGINT').once('SIGINT', () => cancel.abort());
   const json = options.json ?? false;
   try {
     await work({

@@ -1,7 +1,8 @@
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { app as electron, BrowserWindow, net, protocol, type IpcMainEvent } from 'electron';
-import { findLocations, packageRoot } from '../../store/locations';
+import { app as electron, BrowserWindow, nativeTheme, net, protocol, type IpcMainEvent } from 'electron';
+import { findLocations, homeFolder, packageRoot } from '../../store/locations';
 import { createApp } from '../app';
 import { channels, readyLine } from './channels';
 
@@ -14,7 +15,7 @@ function openWindow(): void {
     height: 840,
     minWidth: 900,
     minHeight: 600,
-    show: false,
+    backgroundColor: nativeTheme.shouldUseDarkColors ? '#17181c' : '#faf8f4',
     webPreferences: {
       preload: join(packageRoot, 'out', 'preload', 'preload.cjs'),
       sandbox: true,
@@ -40,13 +41,16 @@ function openWindow(): void {
   // A reloaded page has forgotten its calls.
   page.on('did-start-loading', () => running.forEach((cancel) => cancel.abort()));
 
-  window.once('ready-to-show', () => {
-    window.show();
-    console.log(readyLine);
-  });
-  void window.loadURL(`${home}index.html`);
+  window.loadURL(`${home}index.html`).then(
+    () => console.log(readyLine),
+    () => electron.exit(1),
+  );
 }
 
+// On macOS the default is Offbook's own home, where Chromium would take our cache folder for its own.
+const chromiumData = join(homeFolder(), 'electron');
+mkdirSync(chromiumData, { recursive: true });
+electron.setPath('userData', chromiumData);
 protocol.registerSchemesAsPrivileged([{ scheme: 'offbook', privileges: { standard: true, secure: true } }]);
 electron.on('window-all-closed', () => electron.quit());
 electron.on('will-quit', () => app.close());

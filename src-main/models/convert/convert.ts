@@ -1,4 +1,4 @@
-import { readFile, rename, rm, stat, statfs } from 'node:fs/promises';
+import { readFile, rm, stat, statfs } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
 import { OffbookError } from '../../contract/errors';
@@ -67,7 +67,7 @@ export async function assertFreeSpace(folder: string, bytes: number): Promise<vo
   );
 }
 
-/** Converts a Llama-family folder to a GGUF at `to`, which appears only once it has passed its checks. */
+/** Converts a Llama-family folder to a GGUF at `to`. Nothing is left there unless it passes its checks. */
 export async function convertCheckpoint(
   folder: string,
   to: string,
@@ -82,8 +82,9 @@ export async function convertCheckpoint(
   const quantisation = wanted ?? (parameters < 1e9 ? 'Q8_0' : 'Q4_K_M');
   await assertFreeSpace(dirname(to), bytes * 1.6);
 
-  const [whole, quantised] = [`${to}.whole`, `${to}.quantised`];
-  const engines = { quantiser: new Engine(), checker: new Engine(quantised) };
+  const whole = `${to}.whole`;
+  let leftOver = [whole, to];
+  const engines = { quantiser: new Engine(), checker: new Engine(to) };
   const { signal } = job;
   try {
     await writeGguf(whole, metadata, tensors, { signal, onWritten: startStage(job, 'Converting the model', bytes) });
@@ -93,23 +94,22 @@ export async function convertCheckpoint(
       (parameters * Number(/\d+/.exec(quantisation)?.[0] ?? 8) * (quantisation[0] === 'Q' ? 1.2 : 1)) / 8;
     const advance = startStage(job, `Shrinking it to ${quantisation}`, expected);
     const watch = setInterval(() => {
-      stat(quantised).then(
+      stat(to).then(
         ({ size }) => advance(Math.min(size, expected * 0.99)),
         () => undefined,
       );
     }, 300);
     await engines.quantiser
-      .request('quantise', { from: whole, to: quantised, quantisation }, { signal })
+      .request('quantise', { from: whole, to, quantisation }, { signal })
       .finally(() => clearInterval(watch));
 
     startStage(job, 'Checking its tokenizer');
     await assertSameTokens(engines.checker, tokenizer, signal);
-    engines.checker.close();
-    await rename(quantised, to);
+    leftOver = [whole];
     return quantisation;
   } finally {
     for (const engine of Object.values(engines)) engine.close();
     // Windows holds a file for a moment after its reader has gone.
-    await Promise.all([whole, quantised].map((path) => rm(path, { force: true, recursive: true, maxRetries: 5 })));
+    await Promise.all(leftOver.map((path) => rm(path, { force: true, recursive: true, maxRetries: 5 })));
   }
 }

@@ -1,3 +1,4 @@
+import { Template } from '@huggingface/jinja';
 import { z } from 'zod';
 import { describeIssue } from '../../contract/errors';
 import { typed, type Metadata } from './gguf-writer';
@@ -33,14 +34,17 @@ const tokenTypes = { normal: 1, unknown: 2, control: 3, userDefined: 4, unused: 
 
 const llama3Split = String.raw`(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+`;
 
+const tekkenSplit = String.raw`[^\r\n\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]*[\p{Ll}\p{Lm}\p{Lo}\p{M}]+|[^\r\n\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]+[\p{Ll}\p{Lm}\p{Lo}\p{M}]*|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+`;
+
 /** llama.cpp has its ways of splitting text built in, by name. The keys are what `describeSteps` gives for each. */
 const byteLevelSplitters: Record<string, string> = {
   'ByteLevel(regex)': 'gpt-2',
   'Digits(each) ByteLevel(regex)': 'smollm',
   [`Split(${llama3Split}) ByteLevel ignoring merges`]: 'llama-bpe',
+  [`Split(${tekkenSplit}) ByteLevel ignoring merges`]: 'tekken',
 };
 
-/** Whether a space goes before the text after each special token. A chat starts with one, so "first" never applies. */
+/** Whether a space goes before the text after each special token. With "first", only the prompt's start gets one. */
 const sentencePieceSpacing: Record<string, boolean> = {
   'Prepend Replace': true,
   Replace: false,
@@ -111,12 +115,19 @@ export function tokenizerMetadata(json: unknown, settings: TokenizerConfig, conf
   for (const [text, id] of Object.entries(model.vocab)) {
     place(id, text, model.byte_fallback && /^<0x[0-9A-F]{2}>$/.test(text) ? tokenTypes.byte : tokenTypes.normal);
   }
+  // Many fine-tunes list a padding token that has no embedding, and that no prompt uses.
   for (const { id, content, special } of added)
-    place(id, content, special ? tokenTypes.control : tokenTypes.userDefined);
+    if (id < tokens.length) place(id, content, special ? tokenTypes.control : tokenTypes.userDefined);
 
   const { chat_template: templates } = settings;
   const template = Array.isArray(templates) ? templates.find(({ name }) => name === 'default')?.template : templates;
   if (!template) throw cannotConvert('it has no chat template, so it is not a chat model');
+
+  const [opening = ''] = new Template(template)
+    .render({ messages: [{ role: 'user', content: 'a' }], bos_token: settings.bos_token ?? '', eos_token: '' })
+    .split('\n');
+  const startsWithText = !opening.startsWith(' ') && !added.some(({ content }) => opening.startsWith(content));
+  const leadingSpace = startsWithText && describeSteps(result.data.pre_tokenizer as Step).includes('Metaspace(first)');
 
   const idOf = (text: string | null | undefined, fallback: number | number[] | null | undefined): number | undefined =>
     text && tokens.includes(text) ? tokens.indexOf(text) : [fallback ?? []].flat()[0];
@@ -132,7 +143,7 @@ export function tokenizerMetadata(json: unknown, settings: TokenizerConfig, conf
     'tokenizer.ggml.token_type': typed.integers(types),
     // As in Hugging Face's chat formatting, only the template decides whether a prompt starts with BOS.
     'tokenizer.ggml.add_bos_token': typed.flag(false),
-    'tokenizer.chat_template': typed.text(template),
+    'tokenizer.chat_template': typed.text(leadingSpace ? `{{ ' ' }}${template}` : template),
     ...Object.fromEntries(
       Object.entries(ids).flatMap(([name, id]) =>
         id === undefined ? [] : [[`tokenizer.ggml.${name}_token_id`, typed.count(id)]],
