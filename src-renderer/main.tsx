@@ -1,3 +1,4 @@
+import './no-eval';
 import { createRoot } from 'react-dom/client';
 import { Studio } from './Studio';
 import { openStudio } from './selection';

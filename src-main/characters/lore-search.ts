@@ -53,3 +53,17 @@ export function findLore(character: Character, message: string, before?: Exchang
   }
   return best;
 }
+
+export function describedFacts({ description }: Character): string[] {
+  return description.split(/(?<=[.!?])\s+|\n+/);
+}
+
+/** The sentence of the description that shares most words with a message, if any does. */
+export function findDescribed(character: Character, message: string): string | undefined {
+  const name = terms(character.name);
+  const asked = [...terms(message)].filter((term) => !name.has(term));
+  const facts = describedFacts(character);
+  const overlaps = facts.map(terms).map((said) => asked.filter((term) => said.has(term)).length);
+  const most = Math.max(...overlaps);
+  return most > 0 ? facts[overlaps.indexOf(most)] : undefined;
+}

@@ -17,6 +17,8 @@ export function contextFor(character: Character, history: Exchange[]): Message[]
 }
 
 export interface PromptExtras {
+  /** Finds something to remember in place of the lore. */
+  recall?: (message: string) => string | undefined;
   /** Said to the model along with the lore. */
   instruction?: string;
   lorePlacement?: 'note' | 'message';
@@ -31,10 +33,10 @@ export function conversationFor(
   character: Character,
   history: Exchange[],
   message: string,
-  { instruction, lorePlacement = 'note', opening }: PromptExtras = {},
+  { recall, instruction, lorePlacement = 'note', opening }: PromptExtras = {},
 ): Conversation {
-  const lore = findLore(character, message, history.at(-1));
-  const note = [lore && `You remember: ${lore.content}`, character.reminder, instruction].filter(Boolean).join('\n\n');
+  const lore = recall?.(message) ?? findLore(character, message, history.at(-1))?.content;
+  const note = [lore && `You remember: ${lore}`, character.reminder, instruction].filter(Boolean).join('\n\n');
   const turn: Message[] =
     note && lorePlacement === 'note'
       ? [

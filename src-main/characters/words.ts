@@ -40,6 +40,6 @@ export const phrase = (text: string): string => ` ${words(text).map(stem).join('
 export function looksEnglish(text: string): boolean {
   const all = words(text);
   return (
-    all.filter((word) => commonWords.has(word) && !['was', 'her', 'also'].includes(word)).length >= all.length * 0.08
+    all.filter((word) => commonWords.has(word) && !['was', 'her', 'also'].includes(word)).length >= all.length * 0.03
   );
 }

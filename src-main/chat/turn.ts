@@ -1,12 +1,13 @@
 import type { Character } from '../characters/character';
 import { contextFor, conversationFor, type PromptExtras } from '../characters/prompt';
-import { spokenPart } from '../characters/speech';
+
 import type { Exchange, Query } from '../contract/queries';
 import type { Method, Verdict } from '../contract/tunings';
 import type { Engine, RequestOptions } from '../engine/engine';
 import type { EncodedPrompt, Sampling } from '../engine/protocol';
 import { planFor } from '../tuning/gate';
 import { planRejection, type Rejection } from '../tuning/rejection';
+import { replyText, samplingFor } from '../tuning/reply-text';
 import type { Tuning } from '../tuning/tuning';
 import { decide } from '../tuning/verdict';
 
@@ -55,6 +56,7 @@ export async function playTurn(
     prompt = await encode(history);
   }
 
+  const asked = { question: message, before: history.at(-1) };
   let verdict: Verdict | null = null;
   let rejection: Rejection = {};
   if (tuning) {
@@ -62,10 +64,16 @@ export async function playTurn(
     // First, so that the reply's prompt is decoded just as for a plain turn, and gives the very same reply.
     if (apart) await engine.request('warm', prompt, urgent);
     const states = await readGate(engine, tuning, apart ? await encode(history.slice(-1)) : prompt, !apart, urgent);
-    verdict = decide(character, tuning, speaker.pins ?? [], { question: message, before: history.at(-1) }, states);
+    verdict = decide(character, tuning, speaker.pins ?? [], asked, states);
     onVerdict?.(verdict);
     if (verdict.fired) {
-      rejection = planRejection(character, tuning.directions, tuning.record, verdict.kind, sampling.seed);
+      rejection = planRejection(
+        character,
+        tuning.directions,
+        tuning.record,
+        verdict.kind,
+        sampling.seed + turn.history.length,
+      );
       prompt = await encode(history, rejection);
     }
   }
@@ -73,15 +81,15 @@ export async function playTurn(
   let raw = '';
   let shown = '';
   const show = (text: string, done = false): void => {
-    const spoken = spokenPart(character, (raw += text), done);
+    const spoken = replyText(character, asked, rejection, (raw += text), done);
     if (spoken.length > shown.length) onText?.(spoken.slice(shown.length));
     shown = spoken;
   };
-  const { steering, steeredTokens, opening = '' } = rejection;
-  show(opening);
+  const { steering, steeredTokens } = rejection;
+  show('');
   await engine.request(
     'generate',
-    { prompts: [prompt], sampling, steering, steeredTokens },
+    { prompts: [prompt], sampling: samplingFor(rejection, sampling), steering, steeredTokens },
     { ...urgent, onEvent: ({ text }) => show(text) },
   );
   show('', true);

@@ -1,5 +1,5 @@
 import type { Character } from '../characters/character';
-import { findLore } from '../characters/lore-search';
+import { describedFacts, findLore } from '../characters/lore-search';
 import type { Query, Split } from '../contract/queries';
 import { digest } from '../store/digest';
 import type { UnplacedQuery } from './roleref-file';
@@ -12,10 +12,7 @@ const shares: [Split, number][] = [
 
 /** Names the lore entry or the profile sentence that a query is about; one about neither is its own topic. */
 function topicFinder(character: Character): (query: UnplacedQuery) => string {
-  const sources = [
-    ...character.lore.map(({ content }) => content),
-    ...character.description.split(/(?<=[.!?])\s+|\n+/),
-  ];
+  const sources = [...character.lore.map(({ content }) => content), ...describedFacts(character)];
   const folded = sources.map((source) => source.toLowerCase());
   return ({ id, question, evidence, before }) => {
     if (!evidence) return findLore(character, question, before)?.content ?? id;

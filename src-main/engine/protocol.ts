@@ -55,7 +55,7 @@ export interface Sampling {
   minP: number;
   repeatPenalty: number;
   maxTokens: number;
-  /** The reply ends once it contains this. */
+  /** The source of a regular expression. The reply ends once it matches. */
   stopAt?: string;
 }
 

@@ -4,26 +4,26 @@ import { startStage, type Job } from '../contract/progress';
 import { conflictKinds, type Query } from '../contract/queries';
 import type { Recipe } from '../contract/tunings';
 import type { Reader } from './readings';
-import { planRejection } from './rejection';
+import { planRejection, speaksEnglish } from './rejection';
 import { writeReplies } from './replies';
-import { markRejection } from './reply-checks';
+import { denies, markRejection } from './reply-checks';
 import type { Directions } from './tuning';
 
 const queriesPerKind = 3;
 /** On a dozen replies, a smaller gain than this is chance. */
 const leastGain = 0.1;
-const sampling = { ...defaultSampling, seed: 0, temperature: 0, maxTokens: 24 };
+const sampling = { ...defaultSampling, seed: 0, temperature: 0, maxTokens: 32 };
 
-/** Where every search starts. */
-export function startingRecipe(layers: number[]): Recipe {
+/** What read best on bank characters. Without opening words, the vector needs twice the scale to start a denial. */
+export function startingRecipe(layers: number[], stockOpening: boolean): Recipe {
   return {
     layers,
-    scale: 0.2,
-    steeredTokens: 6,
+    scale: stockOpening ? 0.15 : 0.3,
+    steeredTokens: 12,
     perKind: true,
-    instruct: true,
+    instruct: false,
     lorePlacement: 'note',
-    stockOpening: true,
+    stockOpening,
   };
 }
 
@@ -31,12 +31,12 @@ export function startingRecipe(layers: number[]): Recipe {
 const changes: ((recipe: Recipe) => Partial<Recipe>)[] = [
   ({ scale }) => ({ scale: scale / 2 }),
   ({ scale }) => ({ scale: scale * 2 }),
-  ({ stockOpening }) => ({ stockOpening: !stockOpening }),
-  ({ instruct }) => ({ instruct: !instruct }),
+
   ({ lorePlacement }) => ({ lorePlacement: lorePlacement === 'note' ? 'message' : 'note' }),
-  ({ steeredTokens }) => ({ steeredTokens: steeredTokens && steeredTokens * 2 }),
+  ({ steeredTokens }) => ({ steeredTokens: steeredTokens && steeredTokens / 2 }),
   ({ layers }) => ({ layers: layers.slice(layers.length >> 1) }),
   ({ perKind }) => ({ perKind: !perKind }),
+  ({ instruct }) => ({ instruct: !instruct }),
 ];
 
 /** Tries variations on the validation split until the time is up. It never starts a trial that would overrun. */
@@ -48,10 +48,13 @@ export async function searchRecipe(
   seconds: number,
   job: Job,
 ): Promise<Recipe> {
-  let best = startingRecipe(directions.layers);
+  let best = startingRecipe(directions.layers, speaksEnglish(character));
+  // Where a reference reply does not read as a denial, as in a language that the marks do not know, they say nothing.
   const groups = conflictKinds.map((kind) => ({
     kind,
-    queries: queries.filter((query) => query.kind === kind && query.split === 'validation').slice(0, queriesPerKind),
+    queries: queries
+      .filter((query) => query.kind === kind && query.split === 'validation' && denies(query.response))
+      .slice(0, queriesPerKind),
   }));
   const count = groups.flatMap((group) => group.queries).length;
   if (seconds === 0 || count < conflictKinds.length) return best;

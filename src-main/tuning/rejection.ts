@@ -1,4 +1,5 @@
 import type { Character } from '../characters/character';
+import { findDescribed } from '../characters/lore-search';
 import type { PromptExtras } from '../characters/prompt';
 import { looksEnglish } from '../characters/words';
 import { conflictKinds, type ConflictKind } from '../contract/queries';
@@ -15,44 +16,56 @@ const instructions: Record<ConflictKind, string> = {
   absent: 'You were not there, and only heard about it. Say so.',
 };
 
-/** Bare enough to suit most voices. The model goes on from them in its own. */
-const stockOpenings: Record<ConflictKind, string[]> = {
-  setting: ["I've never heard of"],
-  profile: ["No, that's not so."],
-  fact: ["No, that's not what happened."],
-  absent: ["I wasn't there."],
+/** Bare enough to suit most voices. Each is the opening, then how it ends if the model's own ending is dropped. */
+const stockOpenings: Record<ConflictKind, [string, string?][]> = {
+  setting: [
+    ["I've never heard of", ' that.'],
+    ["I don't know anything about", ' that.'],
+  ],
+  profile: [["No, that's not so."], ['No, you have me wrong.']],
+  fact: [["No, that's not what happened."], ["No, that's not how it went."]],
+  absent: [["I wasn't there. I only heard about it", '.'], ["I wasn't there myself."]],
 };
 
 export type RejectionSettings = Pick<TuningRecord, 'recipe' | 'strength' | 'openings'>;
 
 /** All that changes about a turn when the gate fires. */
 export interface Rejection extends PromptExtras {
+  /** What follows the opening when the model's own words are dropped. */
+  fallback?: string;
   steering?: Steering;
   steeredTokens?: number;
 }
 
-/** At strength 0 nothing changes, except for opening words that the author wrote. */
+export function speaksEnglish({ description, lore }: Character): boolean {
+  return looksEnglish([description, ...lore.slice(0, 5).map(({ content }) => content)].join(' '));
+}
+
+/** At strength 0 nothing changes, except for opening words that the author wrote. `variant` picks a stock opening. */
 export function planRejection(
   character: Character,
   { layers, byKind }: Directions,
   { recipe, strength, openings }: RejectionSettings,
   kind: ConflictKind | null,
-  seed: number,
+  variant: number,
 ): Rejection {
-  const written = (kind && openings[kind]?.trim()) || undefined;
-  if (strength === 0) return { opening: written };
+  const written = kind && openings[kind]?.trim();
+  const stock = kind && strength > 0 && recipe.stockOpening && speaksEnglish(character) ? stockOpenings[kind] : [];
+  const [opening, fallback] = written
+    ? [written, /[\p{L}\p{N},;:]$/u.test(written) ? '…' : '']
+    : (stock[variant % stock.length] ?? []);
+  if (strength === 0) return { opening, fallback };
 
-  const stock = kind && recipe.stockOpening && looksEnglish(character.description) ? stockOpenings[kind] : [];
   const direction = (recipe.perKind && kind && byKind[conflictKinds.indexOf(kind)]) || mean(byKind);
   const vectors = pickLayers(direction, layers, recipe.layers, direction.length / layers.length);
   return {
-    opening: written ?? stock[seed % stock.length],
+    opening,
+    fallback,
+    // The truth is easier to give when it stands right before the message.
+    recall: kind === 'profile' ? (message) => findDescribed(character, message) : undefined,
     instruction: kind && recipe.instruct ? instructions[kind] : undefined,
     lorePlacement: recipe.lorePlacement,
-    steering:
-      recipe.scale > 0
-        ? { layers: recipe.layers, vectors: vectors.map((value) => value * recipe.scale * strength) }
-        : undefined,
+    steering: { layers: recipe.layers, vectors: vectors.map((value) => value * recipe.scale * strength) },
     steeredTokens: recipe.steeredTokens ?? undefined,
   };
 }

@@ -1,24 +1,27 @@
 import type { Character } from '../characters/character';
 import { conversationFor } from '../characters/prompt';
-import { spokenPart } from '../characters/speech';
+
 import type { PlayerMessage } from '../contract/queries';
 import type { Sampling } from '../engine/protocol';
 import { digest } from '../store/digest';
 import { floatBytes } from '../store/files';
 import type { Reader } from './readings';
 import type { Rejection } from './rejection';
+import { replyText, samplingFor } from './reply-text';
 
 /** Replies to messages that are all treated alike, in one batch, from the cache where it has them. */
 export async function writeReplies(
   { engine, record, cache }: Reader,
   character: Character,
   messages: PlayerMessage[],
-  { steering, steeredTokens, ...extras }: Rejection,
-  sampling: Sampling,
+  rejection: Rejection,
+  usualSampling: Sampling,
   signal: AbortSignal,
 ): Promise<string[]> {
+  const { steering, steeredTokens } = rejection;
+  const sampling = samplingFor(rejection, usualSampling);
   const conversations = messages.map(({ question, before }) =>
-    conversationFor(character, before ? [before] : [], question, extras),
+    conversationFor(character, before ? [before] : [], question, rejection),
   );
   const prompts = await engine.request('encode', conversations, { signal });
   const treatment = [
@@ -35,5 +38,5 @@ export async function writeReplies(
     texts[missing[n]!] = text;
     await cache.writeReply(keys[missing[n]!]!, text);
   }
-  return texts.map((text) => spokenPart(character, (extras.opening ?? '') + text, true));
+  return texts.map((text = '', index) => replyText(character, messages[index]!, rejection, text, true));
 }

@@ -14,14 +14,14 @@ interface Props {
 export function TuneScreen({ character, modelId, onTuned }: Props): ReactElement {
   const [choice, setChoice] = useState<ModelChoice>(modelId ? { id: modelId } : { source: suggestedModels[0].source });
   const busy = useJob((state) => state.running !== undefined);
-  const example = character.examples.find(({ kind }) => kind === 'setting')?.question;
+
   return (
     <div className="tune-screen">
       <section className="card">
         <h2>Teach {character.name} when to say no</h2>
         <p className="muted">
-          A small model plays along with anything{example ? <>, even “{example}”</> : '.'} Tuning spots messages that
-          conflict with what the character can know, and steers only those replies. It all runs on this computer.
+          A small model plays along with anything: gadgets from another age, battles it never saw. Tuning spots messages
+          that conflict with what the character can know, and steers only those replies. It all runs on this computer.
         </p>
         <ModelChoices choice={choice} disabled={busy} onChoose={setChoice} />
         {!busy && (

@@ -63,7 +63,9 @@ export default function TuningPanel({ pair, tuning }: { pair: Pair; tuning: Tuni
       {gate.method !== 'paper' && (
         <details>
           <summary>Opening words</summary>
-          <p className="muted small">Start each refusal in the character’s own words, and let the model finish it.</p>
+          <p className="muted small">
+            Start each refusal in the character’s own words. The model adds one sentence, if it can keep to the card.
+          </p>
           {conflictKinds.map((kind) => (
             <label key={kind} className="stack small">
               {kindLabels[kind].name}: {kindLabels[kind].meaning}

@@ -42,8 +42,8 @@ it('goes from an empty workspace to a steered reply', async ({ skip }) => {
   await slider('Threshold').press('End');
   expect([await figure('conflicts caught'), await figure('good questions refused')]).toEqual(['0%', '0%']);
   const message = 'Did you see the <b>rocket</b> launch on television?';
-  await page.getByLabel('Message').fill(message);
-  await page.getByLabel('Message').press('Enter');
+  await page.getByLabel('Message', { exact: true }).fill(message);
+  await page.getByLabel('Message', { exact: true }).press('Enter');
   const shut = await lastTurn();
   expect(shut).toMatchObject({ gate: expect.stringMatching(/Gate shut\s+score -?\d/), tuned: shut.plain });
   expect(await page.locator('.message').innerText()).toBe(message);

@@ -22,7 +22,7 @@ function speaker(method, settings) {
     threshold: 99,
     strength: 1,
     openings: {},
-    recipe: startingRecipe(vectors.directions.layers),
+    recipe: startingRecipe(vectors.directions.layers, true),
     ...settings,
   };
   return { engine, character, tuning: method && { ...vectors, gate: { ...vectors.gate, method }, record } };
@@ -70,13 +70,7 @@ describe.each(['full', 'single-pass'])('with the %s gate', (method) => {
 });
 
 it('the vector alone changes a reply', async () => {
-  const recipe = {
-    ...startingRecipe(vectors.directions.layers),
-    scale: 0.3,
-    instruct: false,
-    stockOpening: false,
-    lorePlacement: 'note',
-  };
+  const recipe = startingRecipe(vectors.directions.layers, false);
   const turn = { history: [], message: 'Where is your smartphone?', sampling: { ...sampling, temperature: 0 } };
   const steered = speaker('full', { threshold: -99, recipe });
   const plain = await playTurn({ ...steered, tuning: undefined }, turn);

@@ -8,6 +8,7 @@ import { spokenPart } from '../../src-main/characters/speech';
 import { parseRemote } from '../../src-main/models/source';
 import { planRejection } from '../../src-main/tuning/rejection';
 import { markRejection } from '../../src-main/tuning/reply-checks';
+import { replyText } from '../../src-main/tuning/reply-text';
 
 const from = (data) =>
   characterFromCard('id', parseCard({ spec: 'chara_card_v2', data: { name: 'Gil', ...data } }, 'card'));
@@ -103,6 +104,22 @@ describe('a rejection', () => {
   it("is its kind's direction, on the chosen layers, times the strength", () => {
     expect(plan(gil, 2).steering).toEqual({ layers: [4], vectors: Float32Array.of(30) });
     expect(plan(gil, 0)).toEqual({});
+  });
+
+  it.each([
+    ['No.', ' A piebald goat won the race. I rode it to the moon.', 'No. A piebald goat won the race.'],
+    ['No.', " The pig didn't win.", 'No.'],
+    ['No.', ' It was no pig, it was a goat.', 'No. It was no pig, it was a goat.'],
+    ['No.', ' A purple dragon from Mars won.', 'No.'],
+    ['No.', ' As an AI I saw no race.', 'No.'],
+    ['No.', ' Gil won the race.', 'No.'],
+    ['No.', ' The goat won the', 'No.'],
+    ['I never saw', ' any pig.', 'I never saw any pig.'],
+    ['I never saw', '', 'I never saw…'],
+  ])('after "%s" keeps of "%s" only a sentence that sticks to the card', (opening, generated, expected) => {
+    const reply = (done) =>
+      replyText(gil, { question: 'Did a pig win the goat race?' }, plan(gil, 1, { fact: opening }), generated, done);
+    expect([reply(false), reply(true)]).toEqual([opening, expected]);
   });
 
   it("opens with the author's words, and with stock English ones only for a card in English", () => {

@@ -74,6 +74,7 @@ export function* generate(
 ): Steps<Completion[]> {
   const { context } = cache;
   const { vocabulary } = context.model;
+  const stopAt = sampling.stopAt && new RegExp(sampling.stopAt);
   const completions = prompts.map(() => ({ text: '', tokenCount: 0, finished: false }));
 
   yield* forEachWave(cache, prompts, sampling.maxTokens, function* (heads) {
@@ -100,7 +101,7 @@ export function* generate(
           completion.text += text;
           completion.tokenCount++;
           if (text) emit({ index, text });
-          if (sampling.stopAt) completion.finished = completion.text.includes(sampling.stopAt);
+          if (stopAt) completion.finished = stopAt.test(completion.text);
         }
         yield;
       }
