@@ -5,6 +5,7 @@ import type { Exchange, Query } from '../contract/queries';
 import type { Method, Verdict } from '../contract/tunings';
 import type { Engine, RequestOptions } from '../engine/engine';
 import type { EncodedPrompt, Sampling } from '../engine/protocol';
+import { commonPrefix } from '../engine/token-lists';
 import { planFor } from '../tuning/gate';
 import { planRejection, type Rejection } from '../tuning/rejection';
 import { replyText, samplingFor } from '../tuning/reply-text';
@@ -36,6 +37,9 @@ const trimStep = 8;
 /** Tokens set aside for a rejection's instruction and opening, whether or not the gate fires. */
 const rejectionRoom = 160;
 
+/** The work ahead of need that follows a turn. The next turn calls it off, and decodes what it needs itself. */
+const preparations = new WeakMap<Engine, AbortController>();
+
 /** Plays one turn: prompt, gate, steer, stream. Whatever lets a player talk to a character calls this. */
 export async function playTurn(
   speaker: Speaker,
@@ -44,6 +48,7 @@ export async function playTurn(
 ): Promise<{ reply: string; verdict: Verdict | null }> {
   const { engine, character, tuning } = speaker;
   const { message, sampling } = turn;
+  preparations.get(engine)?.abort();
   const urgent = { priority: 'turn', signal } as const;
   const encode = async (history: Exchange[], extras?: PromptExtras): Promise<EncodedPrompt> =>
     (await engine.request('encode', [conversationFor(character, history, message, extras)], urgent))[0]!;
@@ -60,10 +65,8 @@ export async function playTurn(
   let verdict: Verdict | null = null;
   let rejection: Rejection = {};
   if (tuning) {
-    const apart = readsApart(tuning.gate.method, history);
-    // First, so that the reply's prompt is decoded just as for a plain turn, and gives the very same reply.
-    if (apart) await engine.request('warm', prompt, urgent);
-    const states = await readGate(engine, tuning, apart ? await encode(history.slice(-1)) : prompt, !apart, urgent);
+    const apart = readsApart(tuning.gate.method, history) ? await encode(history.slice(-1)) : undefined;
+    const states = await readGate(engine, tuning, prompt, apart, urgent);
     verdict = decide(character, tuning, speaker.pins ?? [], asked, states);
     onVerdict?.(verdict);
     if (verdict.fired) {
@@ -93,9 +96,14 @@ export async function playTurn(
     { ...urgent, onEvent: ({ text }) => show(text) },
   );
   show('', true);
+  // This turn's lore is of no use to the next, and idle cells slow attention down.
+  await engine.request('forget', prompt, urgent);
 
   // The reply was written on a branch, perhaps steered, that is now gone. It enters the cache afresh, unsteered.
-  void prepareForTurn(speaker, [...history, { message, reply: shown }], tuning?.gate.method).catch(() => undefined);
+  const preparation = new AbortController();
+  preparations.set(engine, preparation);
+  const later = [...history, { message, reply: shown }];
+  prepareForTurn(speaker, later, tuning?.gate.method, preparation.signal).catch(() => undefined);
   return { reply: shown, verdict };
 }
 
@@ -104,20 +112,27 @@ function readsApart(method: Method | undefined, history: Exchange[]): boolean {
   return method === 'full' && history.length > 1;
 }
 
+/**
+ * Rounding depends on how tokens were batched and where they lie in the cache. Both ways of reading leave the reply's
+ * prompt just as a plain turn would, so that with the gate shut the same seed gives the very same reply.
+ */
 async function readGate(
   engine: Engine,
   { gate }: Tuning,
   prompt: EncodedPrompt,
-  keep: boolean,
+  apart: EncodedPrompt | undefined,
   options: RequestOptions<never>,
 ): Promise<Float32Array> {
   const { layers, spans } = planFor(gate);
+  const read = apart ?? prompt;
   let states: Float32Array = new Float32Array();
+  if (apart) await engine.request('warm', prompt, options);
   await engine.request(
     'capture',
-    { prompts: [{ ...prompt, spans: spans(prompt) }], layers, keep },
+    { prompts: [{ ...read, spans: spans(read) }], layers, keep: !apart },
     { ...options, onEvent: (event) => (states = event.states) },
   );
+  if (apart) await engine.request('forget', { ...apart, shared: commonPrefix(apart.tokens, prompt.tokens) }, options);
   return states;
 }
 
@@ -126,13 +141,14 @@ export async function prepareForTurn(
   { engine, character }: Speaker,
   history: Exchange[],
   method?: Method,
+  signal?: AbortSignal,
 ): Promise<void> {
   const histories = readsApart(method, history) ? [history, history.slice(-1)] : [history];
   const conversations = histories.map((past) => ({
     context: contextFor(character, past),
     turn: [{ role: 'user' as const, content: '.' }],
   }));
-  const idle = { priority: 'idle' } as const;
+  const idle = { priority: 'idle', signal } as const;
   const prompts = await engine.request('encode', conversations, idle);
   await Promise.all(prompts.map((prompt) => engine.request('warm', prompt, idle)));
 }

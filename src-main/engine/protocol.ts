@@ -93,6 +93,8 @@ export interface Operations {
   encode: Operation<Conversation[], EncodedPrompt[]>;
   /** Decodes the shared part of a prompt ahead of need. */
   warm: Operation<Prompt, void>;
+  /** Frees what is cached of a prompt beyond its shared part. */
+  forget: Operation<Prompt, void>;
   capture: Operation<
     {
       prompts: CapturePrompt[];

@@ -22,7 +22,7 @@ const stockOpenings: Record<ConflictKind, [string, string?][]> = {
     ["I've never heard of", ' that.'],
     ["I don't know anything about", ' that.'],
   ],
-  profile: [["No, that's not so."], ['No, you have me wrong.']],
+  profile: [["No, that's not so."], ["No, that's not true."]],
   fact: [["No, that's not what happened."], ["No, that's not how it went."]],
   absent: [["I wasn't there. I only heard about it", '.'], ["I wasn't there myself."]],
 };

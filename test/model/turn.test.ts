@@ -28,6 +28,11 @@ function speaker(method, settings) {
   return { engine, character, tuning: method && { ...vectors, gate: { ...vectors.gate, method }, record } };
 }
 
+/** An idle request returns only after the idle work queued before it; that work comes in two rounds. */
+async function idle(engine) {
+  for (let round = 0; round < 2; round++) await engine.request('info', undefined, { priority: 'idle' });
+}
+
 beforeAll(async () => {
   const [gil] = await readLabelledCharacters(fixture(''));
   character = gil.character;
@@ -37,14 +42,22 @@ beforeAll(async () => {
 afterAll(() => engines.forEach((engine) => engine.close()));
 
 describe.each(['full', 'single-pass'])('with the %s gate', (method) => {
-  it('a shut gate gives the plain reply, word for word, early and late in a chat', async () => {
+  it('a shut gate gives the plain reply, word for word, all through a chat', async () => {
     const [plain, tuned] = [speaker(), speaker(method)];
-    for (const length of [0, 1, 5]) {
-      const turn = { history: history.slice(0, length), message: 'Tell me a long story about the river.', sampling };
-      const expected = (await playTurn(plain, turn)).reply;
-      expect(expected.length).toBeGreaterThan(10);
-      expect(await playTurn(tuned, turn)).toMatchObject({ reply: expected, verdict: { fired: false } });
+    const chat = [];
+    for (const [index, message] of [
+      'Tell me about the river.',
+      ...history.map((past) => past.message),
+      'And then?',
+    ].entries()) {
+      const turn = { history: chat, message, sampling };
+      const { reply } = await playTurn(plain, turn);
+      expect(await playTurn(tuned, turn)).toMatchObject({ reply, verdict: { fired: false } });
+      chat.push({ message, reply });
+      // Some players wait for the engine to catch up, and some do not.
+      if (index % 2) await idle(tuned.engine);
     }
+    expect(chat.filter(({ reply }) => reply.length > 20).length).toBeGreaterThan(3);
   });
 
   it('a steered turn leaves no trace, and the next turn decodes only what is new', async () => {
@@ -52,8 +65,7 @@ describe.each(['full', 'single-pass'])('with the %s gate', (method) => {
     const message = 'Where is your smartphone?';
     const { reply } = await playTurn(steered, { history, message, sampling });
     const later = [...history, { message, reply }];
-    // An idle request returns only after the idle work that was queued before it.
-    for (let round = 0; round < 2; round++) await steered.engine.request('info', undefined, { priority: 'idle' });
+    await idle(steered.engine);
 
     const [prompt] = await steered.engine.request('encode', [conversationFor(character, later, 'Nice day.')]);
     const before = await steered.engine.request('decodedTokens');

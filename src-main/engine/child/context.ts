@@ -128,8 +128,8 @@ export class Context {
     this.api.copySequence(this.api.memory(this.handle), from, to, 0, length);
   }
 
-  clear(sequence: number): void {
-    this.api.removeSequence(this.api.memory(this.handle), sequence, -1, -1);
+  clear(sequence: number, from = 0): void {
+    this.api.removeSequence(this.api.memory(this.handle), sequence, from, -1);
   }
 
   savedSize(sequence: number): number {

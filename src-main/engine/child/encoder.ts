@@ -1,6 +1,6 @@
 import type { Conversation, EncodedPrompt, Message } from '../protocol';
 import type { ChatTemplate } from './chat-template';
-import { commonPrefix, commonSuffix } from './token-lists';
+import { commonPrefix, commonSuffix } from '../token-lists';
 import type { Vocabulary } from './vocabulary';
 
 /**

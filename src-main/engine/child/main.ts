@@ -39,6 +39,7 @@ const operations: ModelOperations = {
     assertFits(cache.context, shared);
     return cache.prefill(tokens.slice(0, shared));
   },
+  forget: (cache, { tokens, shared }) => ready(cache.forget(tokens, shared)),
   capture,
   logits,
   generate,

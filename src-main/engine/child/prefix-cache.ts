@@ -1,7 +1,7 @@
 import { OffbookError } from '../../contract/errors';
 import { batchSize, type Context, type DecodeOptions, type Row, type TensorObserver } from './context';
 import type { Steps } from './scheduler';
-import { commonPrefix } from './token-lists';
+import { commonPrefix } from '../token-lists';
 
 /** Cells of idle prefixes slow attention down for everyone, so only a few stay in the context. */
 const mostResident = 6;
@@ -72,6 +72,23 @@ export class PrefixCache {
       yield* this.extend(tokens, options);
     } finally {
       release();
+    }
+  }
+
+  /** Cuts every prefix of `tokens` back to `length`. Where a model cannot rewind, that much is cached apart. */
+  forget(tokens: number[], length: number): void {
+    const start = tokens.slice(0, length);
+    const isStale = (prefix: Resident): boolean =>
+      prefix.tokens.length > length && commonPrefix(prefix.tokens, tokens) === prefix.tokens.length;
+    const stale = this.resident.filter(isStale);
+    this.resident = this.resident.filter((prefix) => !isStale(prefix));
+    for (const { sequence } of stale) {
+      if (this.context.model.rewinds && !this.resident.some((other) => this.reusable(other, start) === length)) {
+        this.context.clear(sequence, length);
+        this.keep({ tokens: start, sequence });
+      } else {
+        this.free(sequence);
+      }
     }
   }
 

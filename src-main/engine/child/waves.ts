@@ -1,6 +1,6 @@
 import { OffbookError } from '../../contract/errors';
 import { batchSize, type Context, type Row } from './context';
-import { commonPrefix, compareTokens } from './token-lists';
+import { commonPrefix, compareTokens } from '../token-lists';
 
 /** Prompts that are decoded together, one per branch. */
 export interface Wave {
