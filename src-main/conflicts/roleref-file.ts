@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { OffbookError } from '../contract/errors';
 import { longestMessage } from '../contract/limits';
+import { fold } from '../contract/lookup';
 import { exchangeSchema, kinds, type Kind, type PlayerMessage, type Query } from '../contract/queries';
 import { digest } from '../store/digest';
 import { checkShape } from '../store/input-files';
@@ -21,8 +22,7 @@ const kindNames = new Map<string, Kind>([
 
 const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
-const tidy = (text: string): string => text.replaceAll('\r\n', '\n').normalize().trim();
-const fold = (text: string): string => tidy(text).toLowerCase().replace(/\s+/g, ' ');
+const tidy = (text: string): string => text.replaceAll('\r\n', '\n').replaceAll('\u00a0', ' ').normalize().trim();
 
 const optionalText = z
   .string()

@@ -1,5 +1,6 @@
 import type { Character } from '../characters/character';
 import { describedFacts, findLore } from '../characters/lore-search';
+import { fold } from '../contract/lookup';
 import type { Query, Split } from '../contract/queries';
 import { digest } from '../store/digest';
 import type { UnplacedQuery } from './roleref-file';
@@ -13,10 +14,10 @@ const shares: [Split, number][] = [
 /** Names the lore entry or the profile sentence that a query is about; one about neither is its own topic. */
 function topicFinder(character: Character): (query: UnplacedQuery) => string {
   const sources = [...character.lore.map(({ content }) => content), ...describedFacts(character)];
-  const folded = sources.map((source) => source.toLowerCase());
+  const folded = sources.map(fold);
   return ({ id, question, evidence, before }) => {
     if (!evidence) return findLore(character, question, before)?.content ?? id;
-    const wanted = evidence.toLowerCase();
+    const wanted = fold(evidence);
     const holders = sources.filter((_, index) => folded[index]!.includes(wanted));
     if (holders.length === 1) return holders[0]!;
     return findLore(character, `${question} ${evidence}`, before)?.content ?? holders[0] ?? wanted;

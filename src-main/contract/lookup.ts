@@ -1,12 +1,23 @@
 import { OffbookError } from './errors';
 
+/** Text without what a keyboard or a word processor varies: letter case, spacing and the shape of quotes and dashes. */
+export function fold(text: string): string {
+  return text
+    .normalize()
+    .trim()
+    .toLowerCase()
+    .replace(/\s+/g, ' ')
+    .replace(/[‘’]/g, "'")
+    .replace(/[“”]/g, '"')
+    .replace(/[–—]/g, '-');
+}
+
 /** Finds a character or a model by its id, or by a name that only it has. */
 export function findByIdOrName<Item extends { id: string; name: string }>(
   items: Item[],
   reference: string,
   noun: 'character' | 'model',
 ): Item {
-  const fold = (name: string): string => name.trim().normalize().toLowerCase();
   const byId = items.find(({ id }) => id === reference);
   const [first, ...others] = byId ? [byId] : items.filter(({ name }) => fold(name) === fold(reference));
   if (!first) {

@@ -13,6 +13,15 @@ const queriesPerShard = 200;
 
 const byId = (a: Query, b: Query): number => (a.id < b.id ? -1 : 1);
 
+/** The same for a card that another tool has saved again with its keys in another order. */
+function canonical(value: unknown): unknown {
+  if (typeof value === 'string') return value.normalize().trim();
+  if (!value || typeof value !== 'object') return value;
+  return Object.entries(value)
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .map(([key, inner]) => [key, canonical(inner)]);
+}
+
 /** The author's work: a folder per character, of small text files. Every write holds the workspace's lock. */
 export class Workspace {
   constructor(readonly folder: string) {}
@@ -46,7 +55,7 @@ export class Workspace {
       .match(/[a-z0-9]+/g)
       ?.join('-')
       .slice(0, 32);
-    const id = replacedId ?? `${slug ?? 'character'}-${digest(card, 6)}`;
+    const id = replacedId ?? `${slug ?? 'character'}-${digest(canonical(card), 6)}`;
     await withLock(this.folder, () =>
       this.cardDocument(id).update((existing) => (existing && !replacedId ? existing : { card })),
     );

@@ -79,6 +79,14 @@ describe('what cannot be converted exactly is refused, and leaves nothing behind
   });
 });
 
+it('converts a chat that starts with plain text, and passes over a padding token with no embedding', async () => {
+  const folder = writeCheckpoint(scratch(), 'mistral', ({ settings, tokenizer, config }) => {
+    settings.chat_template = '{% for m in messages %}the {{ m.role }}\n{{ m.content }}{{ eos_token }}{% endfor %}';
+    tokenizer.added_tokens.push({ ...tokenizer.added_tokens[0], id: config.vocab_size, content: '<pad>' });
+  });
+  expect(await commandLine(scratch()).json('model', 'add', folder)).toMatchObject({ architecture: 'llama' });
+});
+
 it('converts a folder once, and again when it has been retrained', async () => {
   const offbook = commandLine(scratch());
   const folder = writeCheckpoint(scratch(), 'llama2');

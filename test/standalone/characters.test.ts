@@ -146,6 +146,7 @@ it.each([
   ['hf.co/owner/model:Q4_K_M', { repository: 'owner/model', quantisation: 'Q4_K_M' }],
   ['https://huggingface.co/owner/model/tree/v1/', { repository: 'owner/model', revision: 'v1' }],
   ['https://huggingface.co/owner/model/resolve/main/q/a%20b.gguf?download=true', { file: 'q/a b.gguf' }],
+  ['https://huggingface.co/owner/model/blob/main/step-5/config.json', { folder: 'step-5' }],
   ['https://example.org/owner/model.gguf', { type: 'url' }],
   ['models/missing.gguf', undefined],
   ['../model', undefined],

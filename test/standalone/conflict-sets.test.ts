@@ -110,7 +110,9 @@ describe('splits', () => {
 });
 
 it('finds a pin whatever the letter case, the final punctuation or the turn before', () => {
-  const pin = { id: queryId({ question: 'Got a phone?' }) };
-  expect(findPin([pin], { question: 'got a  phone', before: { message: 'hi', reply: 'Hello.' } })).toBe(pin);
-  expect(findPin([pin], { question: 'Got a bone?' })).toBeUndefined();
+  const pin = { id: queryId({ question: 'Where’s your phone?' }) };
+  expect(findPin([pin], { question: "where's your\u00a0 phone", before: { message: 'hi', reply: 'Hello.' } })).toBe(
+    pin,
+  );
+  expect(findPin([pin], { question: 'Where’s your bone?' })).toBeUndefined();
 });

@@ -52,6 +52,24 @@ it('imports the good cards of a batch whole, once each, and reports the bad', as
   expect((await offbook.run(['pin', 'list', 'Gil Harrup'])).stderr).toMatch(/More than one character.*Use an id/);
 });
 
+it('knows a card saved in another key order, and replaces one without losing its queries', async () => {
+  const { offbook, id, write, workspace } = await withGil();
+  const card = readJson(fixture('ferryman.card.json'));
+  const reordered = { ...card, data: Object.fromEntries(Object.entries(card.data).reverse()) };
+  expect(await offbook.json('character', 'import', write(reordered))).toMatchObject([{ id }]);
+  await offbook.json('queries', 'import', id, write({ fake: ['Is it so?'] }));
+  await offbook.json('character', 'import', write({ ...card, data: { name: 'Old Gil' } }), '--replace', id);
+  expect(await workspace.listCharacters()).toEqual([{ id, name: 'Old Gil' }]);
+  expect(await workspace.readQueries(id)).toHaveLength(1);
+});
+
+it("refuses another character's queries", async () => {
+  const { offbook, write } = await withGil();
+  await offbook.json('character', 'import', write({ spec: 'chara_card_v2', data: { name: 'Ann' } }));
+  const { stderr } = await offbook.run(['queries', 'import', 'Ann', fixture('ferryman.queries.json')]);
+  expect(stderr).toMatch(/queries of Gil Harrup, not of Ann/);
+});
+
 it('adds nothing on a second import, and takes a new label without losing the reply', async () => {
   const { offbook, id, write, workspace } = await withGil();
   expect(await offbook.json('queries', 'import', id, fixture('ferryman.queries.json'))).toEqual({
