@@ -6,7 +6,7 @@ import { suggestedModels } from '../src-main/contract/models';
 import { conflictKinds, type ConflictKind, type Query } from '../src-main/contract/queries';
 import { percent, quantile, shareInterval, tally, thresholdFor, type Tally } from '../src-main/contract/thresholds';
 import { defaultFalseAlarms } from '../src-main/contract/tunings';
-import { readBank } from '../src-main/tuning/bank/bank';
+import { genreOf, readBank } from '../src-main/tuning/bank/bank';
 import { obtainBankGate } from '../src-main/tuning/bank/bank-gate';
 import { fitBankProbe } from '../src-main/tuning/bank/bank-probe';
 import { calibrate } from '../src-main/tuning/calibration';
@@ -106,16 +106,16 @@ const sections: Record<string, (study: Study) => Promise<void>> = {
 
   async curve({ reader, gate, cast }) {
     const bank = [];
-    for (const { character, queries } of await readBank())
-      bank.push(await readExamples(reader, character, queries, job));
+    for (const one of await readBank())
+      bank.push({ genre: genreOf(one), examples: await readExamples(reader, one.character, one.queries, job) });
     const rows = [];
-    for (const count of [3, 5, 10, 15, 20, bank.length]) {
+    for (const count of [3, 5, 10, 15, bank.length]) {
       const { probe, heldOut } = await fitBankProbe(bank.slice(0, count));
       const onTest = auroc(cast.flatMap(({ examples }) => scoreWith({ ...gate, ...probe }, examples)));
       rows.push({
         characters: count,
         queries: heldOut.length,
-        'held-out bank characters': auroc(heldOut).toFixed(3),
+        'held-out bank genres': auroc(heldOut).toFixed(3),
         'test characters': onTest.toFixed(3),
       });
     }

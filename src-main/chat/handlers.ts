@@ -3,13 +3,19 @@ import { defaultSampling } from '../characters/speech';
 import { openModel } from '../models/open-model';
 import type { Handlers } from '../services';
 import { findSubject, loadTuning } from '../tuning/subject';
-import { playTurn, prepareForTurn } from './turn';
+import { prepareForTurn } from './preparation';
+import { playTurn } from './turn';
 
 export const chatHandlers = {
   async 'chat.prepare'(services, input, { signal }) {
     const { character, model, shelf } = await findSubject(services, input);
     const engine = await openModel(services, model, signal);
-    await prepareForTurn({ engine, character }, input.history, (await shelf.find(input.method))?.gate.method);
+    await prepareForTurn({
+      engine,
+      character,
+      history: input.history,
+      method: (await shelf.find(input.method))?.gate.method,
+    });
     return { backend: (await engine.request('info', undefined, { signal })).backend };
   },
 

@@ -1,8 +1,8 @@
 import type { Character } from '../characters/character';
-import { contextFor, conversationFor, type PromptExtras } from '../characters/prompt';
+import { conversationFor, type PromptExtras } from '../characters/prompt';
 
 import type { Exchange, Query } from '../contract/queries';
-import type { Method, Verdict } from '../contract/tunings';
+import type { Verdict } from '../contract/tunings';
 import type { Engine, RequestOptions } from '../engine/engine';
 import type { EncodedPrompt, Sampling } from '../engine/protocol';
 import { commonPrefix } from '../engine/token-lists';
@@ -11,6 +11,7 @@ import { planRejection, type Rejection } from '../tuning/rejection';
 import { replyText, samplingFor } from '../tuning/reply-text';
 import type { Tuning } from '../tuning/tuning';
 import { decide } from '../tuning/verdict';
+import { gateHistory, prepareForTurn, stopPreparing, type ChatState } from './preparation';
 
 /** Who is speaking, on which model. Without a tuning the replies are plain. */
 export interface Speaker {
@@ -37,9 +38,6 @@ const trimStep = 8;
 /** Tokens set aside for a rejection's instruction and opening, whether or not the gate fires. */
 const rejectionRoom = 160;
 
-/** The work ahead of need that follows a turn. The next turn calls it off, and decodes what it needs itself. */
-const preparations = new WeakMap<Engine, AbortController>();
-
 /** Plays one turn: prompt, gate, steer, stream. Whatever lets a player talk to a character calls this. */
 export async function playTurn(
   speaker: Speaker,
@@ -48,13 +46,14 @@ export async function playTurn(
 ): Promise<{ reply: string; verdict: Verdict | null }> {
   const { engine, character, tuning } = speaker;
   const { message, sampling } = turn;
-  preparations.get(engine)?.abort();
+  const chatWith = (history: Exchange[]): ChatState => ({ engine, character, history, method: tuning?.gate.method });
+  stopPreparing(chatWith(turn.history));
   const urgent = { priority: 'turn', signal } as const;
   const encode = async (history: Exchange[], extras?: PromptExtras): Promise<EncodedPrompt> =>
     (await engine.request('encode', [conversationFor(character, history, message, extras)], urgent))[0]!;
 
   const room = (await engine.request('info', undefined, urgent)).contextLimit - sampling.maxTokens - rejectionRoom;
-  let { history } = turn;
+  let history = withinReach(turn.history, room);
   let prompt = await encode(history);
   while (prompt.tokens.length > room && history.length > 0) {
     history = history.slice(Math.min(trimStep, Math.ceil(history.length / 2)));
@@ -65,8 +64,8 @@ export async function playTurn(
   let verdict: Verdict | null = null;
   let rejection: Rejection = {};
   if (tuning) {
-    const apart = readsApart(tuning.gate.method, history) ? await encode(history.slice(-1)) : undefined;
-    const states = await readGate(engine, tuning, prompt, apart, urgent);
+    const seen = gateHistory(chatWith(history));
+    const states = await readGate(engine, tuning, prompt, seen && (await encode(seen)), urgent);
     verdict = decide(character, tuning, speaker.pins ?? [], asked, states);
     onVerdict?.(verdict);
     if (verdict.fired) {
@@ -100,16 +99,17 @@ export async function playTurn(
   await engine.request('forget', prompt, urgent);
 
   // The reply was written on a branch, perhaps steered, that is now gone. It enters the cache afresh, unsteered.
-  const preparation = new AbortController();
-  preparations.set(engine, preparation);
-  const later = [...history, { message, reply: shown }];
-  prepareForTurn(speaker, later, tuning?.gate.method, preparation.signal).catch(() => undefined);
+  prepareForTurn(chatWith([...history, { message, reply: shown }])).catch(() => undefined);
   return { reply: shown, verdict };
 }
 
-/** The full gate sees only the last exchange. In a chat no longer than that, it shares the reply's prompt. */
-function readsApart(method: Method | undefined, history: Exchange[]): boolean {
-  return method === 'full' && history.length > 1;
+/** Drops, without tokenising them, the exchanges that could not fit even at eight characters a token. */
+function withinReach(history: Exchange[], tokens: number): Exchange[] {
+  let characters = 0;
+  const tooOld = history.findLastIndex(
+    ({ message, reply }) => (characters += message.length + reply.length + 16) > tokens * 8,
+  );
+  return history.slice(Math.ceil((tooOld + 1) / trimStep) * trimStep);
 }
 
 /**
@@ -134,21 +134,4 @@ async function readGate(
   );
   if (apart) await engine.request('forget', { ...apart, shared: commonPrefix(apart.tokens, prompt.tokens) }, options);
   return states;
-}
-
-/** Decodes what the next turn will start with, while the engine has nothing else to do. */
-export async function prepareForTurn(
-  { engine, character }: Speaker,
-  history: Exchange[],
-  method?: Method,
-  signal?: AbortSignal,
-): Promise<void> {
-  const histories = readsApart(method, history) ? [history, history.slice(-1)] : [history];
-  const conversations = histories.map((past) => ({
-    context: contextFor(character, past),
-    turn: [{ role: 'user' as const, content: '.' }],
-  }));
-  const idle = { priority: 'idle', signal } as const;
-  const prompts = await engine.request('encode', conversations, idle);
-  await Promise.all(prompts.map((prompt) => engine.request('warm', prompt, idle)));
 }

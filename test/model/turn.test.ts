@@ -1,18 +1,21 @@
+import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, inject, it } from 'vitest';
 import { conversationFor } from '../../src-main/characters/prompt';
 import { defaultSampling } from '../../src-main/characters/speech';
-import { playTurn, prepareForTurn } from '../../src-main/chat/turn';
+import { playTurn } from '../../src-main/chat/turn';
 import { Engine } from '../../src-main/engine/engine';
 import { shippedGates } from '../../src-main/store/bank-gates';
 import { readLabelledCharacters } from '../../src-main/tuning/bank/bank';
 import { startingRecipe } from '../../src-main/tuning/recipe-search';
 import { unpackVectors } from '../../src-main/tuning/tuning';
 import { relativeError } from '../support/engine';
-import { fixture } from '../support/places';
+import { fixture, scratchFolders } from '../support/places';
+import { writeTinyModel } from '../support/tiny-models';
 
 const model = inject('model');
 const sampling = { ...defaultSampling, temperature: 0.9, seed: 5, maxTokens: 20 };
 const engines = [];
+const scratch = scratchFolders(afterAll);
 let character, history, vectors;
 
 function speaker(method, settings) {
@@ -65,6 +68,8 @@ describe.each(['full', 'single-pass'])('with the %s gate', (method) => {
     const message = 'Where is your smartphone?';
     const { reply } = await playTurn(steered, { history, message, sampling });
     const later = [...history, { message, reply }];
+    // The studio plays the plain side straight after.
+    await playTurn({ ...steered, tuning: undefined }, { history: history.slice(0, 1), message, sampling });
     await idle(steered.engine);
 
     const [prompt] = await steered.engine.request('encode', [conversationFor(character, later, 'Nice day.')]);
@@ -91,7 +96,7 @@ it('the vector alone changes a reply', async () => {
 
 it('the full gate scores a message alike however long the chat has been, and streams what it returns', async () => {
   const tuned = speaker('full');
-  await prepareForTurn(tuned, history, 'full');
+
   let streamed = '';
   const late = await playTurn(
     tuned,
@@ -101,4 +106,18 @@ it('the full gate scores a message alike however long the chat has been, and str
   const early = await playTurn(tuned, { history: history.slice(-1), message: 'Got any wifi?', sampling });
   expect(Math.abs(late.verdict.score - early.verdict.score)).toBeLessThan(0.1);
   expect(streamed).toBe(late.reply);
+});
+
+it('forgets the oldest turns of a chat that outgrows the context, and refuses a card that could never fit', async () => {
+  const engine = new Engine(await writeTinyModel(join(scratch(), 'tiny.gguf'), 'gemma2'));
+  engines.push(engine);
+  const endless = Array.from({ length: 5000 }, (_, n) => ({ message: `count ${n}`, reply: `it is ${n}` }));
+  await playTurn({ engine, character }, { history: endless, message: 'hi', sampling });
+  const decoded = await engine.request('decodedTokens');
+  expect([decoded > 3000, decoded < 4200]).toEqual([true, true]);
+
+  const bloated = { ...character, profile: 'long '.repeat(1e6) };
+  await expect(playTurn({ engine, character: bloated }, { history: [], message: 'hi', sampling })).rejects.toThrow(
+    /far more text/,
+  );
 });

@@ -1,3 +1,4 @@
+import { OffbookError } from '../../contract/errors';
 import type { Conversation, EncodedPrompt, Message } from '../protocol';
 import type { ChatTemplate } from './chat-template';
 import { commonPrefix, commonSuffix } from '../token-lists';
@@ -13,6 +14,7 @@ export class Encoder {
   constructor(
     private readonly vocabulary: Vocabulary,
     private readonly template: ChatTemplate,
+    private readonly contextLimit: number,
   ) {}
 
   render({ context, turn, opening = '' }: Conversation): string {
@@ -51,6 +53,13 @@ export class Encoder {
   }
 
   private text(messages: Message[], opening: string): string {
+    // Tokenising megabytes would stall the engine, only to find that they do not fit.
+    if (messages.reduce((sum, { content }) => sum + content.length, 0) > this.contextLimit * 32) {
+      throw new OffbookError(
+        'input',
+        `This is far more text than the model's ${this.contextLimit} tokens. Shorten the card or the message.`,
+      );
+    }
     const safe = messages.map(({ role, content }) => ({ role, content: this.vocabulary.protect(content) }));
     return this.template.render(safe) + this.vocabulary.protect(opening);
   }

@@ -53,13 +53,14 @@ export async function loadModel(backend: Backend, path: string): Promise<Model> 
   };
   const architecture = metadata('general.architecture');
   const layers = api.layerCount(handle);
+  const contextLimit = Math.min(api.trainedContext(handle), longestContext);
   const splitExperts =
     backend.name !== 'cpu' && gpuLayers <= layers && Number(metadata(`${architecture}.expert_count`)) > 0;
   const recurrent = api.isRecurrent(handle) || api.isHybrid(handle);
   return {
     handle,
     vocabulary,
-    encoder: new Encoder(vocabulary, new ChatTemplate(template, specialTokens)),
+    encoder: new Encoder(vocabulary, new ChatTemplate(template, specialTokens), contextLimit),
     recurrent,
     rewinds: !recurrent && api.slidingWindow(handle) === 0,
     stopsEarly: !recurrent && !splitExperts,
@@ -68,7 +69,7 @@ export async function loadModel(backend: Backend, path: string): Promise<Model> 
       architecture,
       layers,
       width: api.width(handle),
-      contextLimit: Math.min(api.trainedContext(handle), longestContext),
+      contextLimit,
       backend: gpuLayers === 0 ? 'cpu' : backend.name,
     },
   };

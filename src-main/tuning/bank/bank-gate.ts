@@ -9,9 +9,10 @@ import { goodScoreQuantiles, rounded } from '../calibration';
 import { measureDirections, poolDirections } from '../directions';
 import { probeLayers, readExamples } from '../examples';
 import { planFor, scoreStates, type Gate } from '../gate';
+import { groupBy } from '../maths/ranking';
 import { readMessages, type Reader } from '../readings';
 import { packVectors, unpackVectors } from '../tuning';
-import { readBank, type LabelledCharacter } from './bank';
+import { genreOf, readBank, type LabelledCharacter } from './bank';
 import { fitBankProbe } from './bank-probe';
 
 export type BankGate = WithVectors<BankGateRecord>;
@@ -64,7 +65,8 @@ export async function fitBankGate(
   for (const { character, queries } of bank) {
     if (byCharacter.length >= fewestCharacters && timeUsed() >= 1) break;
     const onRead = (count: number): void => advance(Math.max((read + count) / total, Math.min(0.99, timeUsed())));
-    byCharacter.push(await readExamples(reader, character, queries, { signal: job.signal, onRead }));
+    const examples = await readExamples(reader, character, queries, { signal: job.signal, onRead });
+    byCharacter.push({ genre: genreOf({ character, queries }), examples });
     read += queries.length;
   }
 
@@ -78,7 +80,10 @@ export async function fitBankGate(
   const gate: Gate = { method: 'full', layers: layers.gate, ...probe };
   const floats = packVectors({
     gate,
-    directions: { layers: layers.direction, byKind: poolDirections(byCharacter.map(measureDirections)) },
+    directions: {
+      layers: layers.direction,
+      byKind: poolDirections(byCharacter.map(({ examples }) => measureDirections(examples))),
+    },
   });
   // Ids are digests, so their order is a fair sample.
   const shuffled = heldOut.toSorted((a, b) => (a.id < b.id ? -1 : 1));
@@ -88,7 +93,10 @@ export async function fitBankGate(
     bank: { used: byCharacter.length, total: bank.length },
     gate,
     directionLayers: layers.direction,
-    goodScores: goodScoreQuantiles(heldOut),
+    // A new author is a new way of writing, so the false-alarm rate has to hold for the hardest genre.
+    goodScores: groupBy(heldOut, ({ genre }) => genre)
+      .map((group) => goodScoreQuantiles(group))
+      .reduce((highest, next) => highest.map((score, step) => Math.max(score, next[step]!))),
     scores: kinds.flatMap((kind) =>
       shuffled
         .filter((one) => one.kind === kind)

@@ -1,24 +1,23 @@
 import type { Kind } from '../../contract/queries';
 import type { Example } from '../examples';
-import { oneHot, scoreOutputs, type GateScore } from '../gate';
+import { oneHot, scoreOutputs } from '../gate';
 import { centreTargets, Ridge, type Linear } from '../maths/ridge';
 
-/** Chosen by holding out bank characters; anything from 0.03 to 0.3 does about as well. */
-export const bankPenalty = 0.1;
-const folds = 5;
+/** Chosen by holding out the bank's genres. */
+const bankPenalty = 0.3;
 
 export interface BankProbe<Source> {
   probe: Linear;
-  /** Each query's score from a probe that never saw its character. */
-  heldOut: (Omit<Source, 'score'> & { score: number; likely: GateScore['kind'] })[];
+  /** Each query's score from a probe that never saw its genre. */
+  heldOut: (Omit<Source, 'score'> & { score: number; genre: string })[];
 }
 
 /** Fits a head for each kind on the examples of several characters. */
 export async function fitBankProbe<Source extends { kind: Kind }>(
-  byCharacter: Example<Source>[][],
+  byCharacter: { genre: string; examples: Example<Source>[] }[],
   onProgress?: (share: number) => void,
 ): Promise<BankProbe<Source>> {
-  const examples = byCharacter.flatMap((group, character) => group.map((example) => ({ ...example, character })));
+  const examples = byCharacter.flatMap((one) => one.examples.map((example) => ({ ...example, genre: one.genre })));
   const rows = [...examples.keys()];
   const ridge = await Ridge.prepare(
     examples.map(({ features }) => features),
@@ -30,15 +29,15 @@ export async function fitBankProbe<Source extends { kind: Kind }>(
   );
   const withMeans = (outputs: number[]): number[] => outputs.map((output, kind) => output + means[kind]!);
 
-  // Neighbours share a fold: the bank's genres take turns, so every genre stays in every fit.
-  const foldOf = (row: number): number => Math.floor((examples[row]!.character * folds) / byCharacter.length);
+  const foldOf = (row: number): number => byCharacter.findIndex(({ genre }) => genre === examples[row]!.genre);
   const predictions = await ridge.crossPredict(rows, foldOf, centred, bankPenalty);
   const { weights, biases } = ridge.fit(rows, centred, bankPenalty);
   return {
     probe: { weights, biases: withMeans(biases) },
-    heldOut: examples.map(({ query }, row) => {
-      const { score, kind } = scoreOutputs(withMeans(predictions.get(row)!));
-      return { ...query, score, likely: kind };
-    }),
+    heldOut: examples.map(({ query, genre }, row) => ({
+      ...query,
+      genre,
+      score: scoreOutputs(withMeans(predictions.get(row)!)).score,
+    })),
   };
 }

@@ -47,11 +47,16 @@ export function withEarlierTurns({ character, queries }: LabelledCharacter): Lab
   };
 }
 
+/** Each genre was written separately, so holding one out also holds out a way of writing. */
+export function genreOf({ character }: LabelledCharacter): string {
+  return character.id.split('-')[0] ?? '';
+}
+
 /** The bank, with the genres taking turns, so that any first few characters are varied. */
 export async function readBank(): Promise<LabelledCharacter[]> {
   const all = await readLabelledCharacters(join(packageRoot, 'resources', 'bank'));
-  const genre = ({ character }: LabelledCharacter): string | undefined => character.id.split('-')[0];
+
   const placeInGenre = (one: LabelledCharacter): number =>
-    all.filter((other) => genre(other) === genre(one)).indexOf(one);
+    all.filter((other) => genreOf(other) === genreOf(one)).indexOf(one);
   return all.toSorted((a, b) => placeInGenre(a) - placeInGenre(b)).map(withEarlierTurns);
 }
