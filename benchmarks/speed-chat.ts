@@ -1,12 +1,13 @@
 import { once } from 'node:events';
-import { createServer, type AddressInfo } from 'node:net';
+
 import { createInterface } from 'node:readline';
 import { Readable } from 'node:stream';
-import { setTimeout as sleep } from 'node:timers/promises';
+
 import { conversationFor } from '../src-main/characters/prompt';
-import { defaultSampling } from '../src-main/characters/speech';
+
 import type { Exchange } from '../src-main/contract/queries';
 import { quantile } from '../src-main/contract/thresholds';
+import { openBareModel } from './bare-llama';
 import { printTable } from './bench-setup';
 import { measure, type Workbench } from './speed-workbench';
 
@@ -16,33 +17,31 @@ interface Timing {
   gaps: number[];
 }
 
+const bareName = 'llama.cpp, bare';
 const turns = 12;
 const maxTokens = 40;
 
-async function timeStream(url: string, body: object, isText: RegExp, headers = {}): Promise<Timing> {
+async function timePieces(pieces: AsyncIterable<unknown>): Promise<Timing> {
   const started = performance.now();
-  const response = await fetch(url, { method: 'POST', headers, body: JSON.stringify(body) });
   const times: number[] = [];
-  for await (const line of createInterface(Readable.fromWeb(response.body!))) {
-    if (line.includes('"failure"')) throw new Error(line);
-    if (isText.test(line)) times.push(performance.now());
-  }
+  for await (const piece of pieces) if (piece !== undefined) times.push(performance.now());
   return {
     firstWord: (times[0] ?? performance.now()) - started,
     gaps: times.slice(1).map((time, n) => time - times[n]!),
   };
 }
 
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
+async function* callStudio({ origin, hash }: URL, name: string, input: object): AsyncGenerator<string> {
+  const headers = { authorization: `Bearer ${hash.slice(1)}` };
+  const response = await fetch(`${origin}/call`, { method: 'POST', headers, body: JSON.stringify({ name, input }) });
+  for await (const line of createInterface(Readable.fromWeb(response.body!))) {
+    if (line.includes('"failure"')) throw new Error(line);
+    if (line.includes('"text"')) yield line;
+  }
 }
 
-/** One scripted chat through the studio's server and through llama-server, taking turns. The gate is kept shut. */
-export async function compareChat({ reader, character, queries, offbook, peer }: Workbench): Promise<void> {
+/** One scripted chat through the studio's server and through bare llama.cpp, taking turns. The gate is kept shut. */
+export async function compareChat({ reader, character, queries, offbook }: Workbench): Promise<void> {
   const subject = [character.name, '--model', reader.record.id];
   for (const method of ['full', 'single-pass']) {
     await measure(offbook('tune', ...subject, '--method', method, '--search-seconds', '0'));
@@ -57,8 +56,7 @@ export async function compareChat({ reader, character, queries, offbook, peer }:
   );
   reader.engine.close();
 
-  const port = await freePort();
-  const server = peer('llama-server', '--host', '127.0.0.1', '--port', String(port), '-c', '2048', '-np', '1');
+  const bareModel = await openBareModel(reader.record.path);
   const modes = {
     plain: { plain: true },
     'single-pass gate': { method: 'single-pass' },
@@ -76,48 +74,16 @@ export async function compareChat({ reader, character, queries, offbook, peer }:
   });
   const timings: Record<string, Timing[]> = {};
   try {
-    while (
-      !(await fetch(`http://127.0.0.1:${port}/health`).then(
-        ({ ok }) => ok,
-        () => false,
-      ))
-    )
-      await sleep(200);
     for (const [turn, { question }] of script.entries()) {
       // Each side first gets the history into its cache, as it would have after writing the last reply itself.
-      const { temperature, topK, topP, minP, repeatPenalty } = defaultSampling;
-      const sampling = {
-        temperature,
-        top_k: topK,
-        top_p: topP,
-        min_p: minP,
-        repeat_penalty: repeatPenalty,
-        seed: turn,
-      };
-      const complete = (prompt: number[], count: number): Promise<Timing> =>
-        timeStream(
-          `http://127.0.0.1:${port}/completion`,
-          { ...sampling, prompt, n_predict: count, stream: true },
-          /"content":"[^"]/,
-        );
       const { tokens, shared } = prompts[turn]!;
-      await complete(tokens.slice(0, shared), 1);
-      (timings['llama-server'] ??= []).push(await complete(tokens, maxTokens));
+      await timePieces(bareModel.complete(tokens.slice(0, shared), 1, turn));
+      (timings[bareName] ??= []).push(await timePieces(bareModel.complete(tokens, maxTokens, turn)));
 
       for (const { name, mode, url } of studios) {
-        const { origin, hash } = await url;
-        const call = (callName: string, extra: object): Promise<Timing> => {
-          const input = {
-            character: character.name,
-            model: reader.record.id,
-            history: historyAt(turn),
-            ...mode,
-            ...extra,
-          };
-          return timeStream(`${origin}/call`, { name: callName, input }, /"text"/, {
-            authorization: `Bearer ${hash.slice(1)}`,
-          });
-        };
+        const input = { character: character.name, model: reader.record.id, history: historyAt(turn), ...mode };
+        const call = async (callName: string, extra: object): Promise<Timing> =>
+          timePieces(callStudio(await url, callName, { ...input, ...extra }));
         await call('chat.prepare', {});
         (timings[`Offbook, ${name}`] ??= []).push(
           await call('chat.turn', { message: question, seed: turn, maxTokens }),
@@ -127,7 +93,8 @@ export async function compareChat({ reader, character, queries, offbook, peer }:
       }
     }
   } finally {
-    for (const child of [server, ...studios.map((studio) => studio.child)]) child.kill();
+    for (const { child } of studios) child.kill();
+    await bareModel.close();
   }
 
   const median = (values: number[]): number =>
@@ -142,7 +109,7 @@ export async function compareChat({ reader, character, queries, offbook, peer }:
       rate: 1000 / median(warm.flatMap(({ gaps }) => gaps)),
     };
   };
-  const bare = summary(timings['llama-server']!);
+  const bare = summary(timings[bareName]!);
   printTable(
     `Chat: medians over ${turns} turns`,
     Object.entries(timings).map(([name, all]) => {

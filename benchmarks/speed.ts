@@ -1,5 +1,5 @@
-// Offbook against llama.cpp's own tools, on the same prompts, model and cores, within one run.
-// Usage: npm run bench -- [MODEL] [tuning|chat]. The tools are looked for in LLAMA_CPP_BIN, then on the PATH.
+// Offbook against llama.cpp, on the same prompts, model and cores, within one run.
+// Usage: npm run bench -- [MODEL] [tuning|chat]. llama-cvector-generator is looked for in LLAMA_CPP_BIN, then on the PATH.
 import { mkdtemp, rm } from 'node:fs/promises';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';

@@ -20,9 +20,9 @@ export const defaultSampling: Omit<Sampling, 'seed'> = {
  */
 export function spokenPart({ name }: Character, raw: string, done: boolean): string {
   let text = raw.replace(/^\s*<think>.*?(<\/think>|$)/s, '').trimStart();
-  const label = `${name}:`;
-  if (!done && (label.startsWith(text) || '<think>'.startsWith(text))) return '';
-  if (text.startsWith(label)) text = text.slice(label.length).trimStart();
+  const labels = [name, ...name.split(' ')].map((part) => `${part}:`);
+  if (!done && [...labels, '<think>'].some((start) => start.startsWith(text))) return '';
+  text = text.slice(labels.find((label) => text.startsWith(label))?.length).trimStart();
   const [own = ''] = text.split(playerLine);
   const lastBreak = own.lastIndexOf('\n');
   const undecided = !done && lastBreak >= 0 && playerLine.startsWith(own.slice(lastBreak));

@@ -89,12 +89,12 @@ export async function playTurn(
   };
   const { steering, steeredTokens } = rejection;
   show('');
-  await engine.request(
+  const [completion] = await engine.request(
     'generate',
     { prompts: [prompt], sampling: samplingFor(rejection, sampling), steering, steeredTokens },
     { ...urgent, onEvent: ({ text }) => show(text) },
   );
-  show('', true);
+  show(completion?.finished || rejection.opening ? '' : '…', true);
   // This turn's lore is of no use to the next, and idle cells slow attention down.
   await engine.request('forget', prompt, urgent);
 

@@ -38,7 +38,8 @@ export function Research({ pair, tuning, busy }: { pair: Pair; tuning: TuningVie
   const models = useModels((state) => state.list);
   const { test, gate, recipe, transfer } = tuning;
   const facts = {
-    'Test AUROC (95%)': test && `${describe(test.gate)}, ${test.queries} queries`,
+    'Test queries': test?.queries,
+    'AUROC (95%)': test && describe(test.gate),
     'Length alone': test && describe(test.length),
     'Borrowed from': transfer && `${transfer.character}, ${transfer.model}`,
     'AUROC there': transfer?.sourceAuroc?.toFixed(2),

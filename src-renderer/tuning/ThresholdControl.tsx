@@ -54,7 +54,7 @@ export function ThresholdControl({ pair, tuning }: { pair: Pair; tuning: TuningV
           : 'These dots are other characters’ queries. Import your own to see how this character fares.'}{' '}
         The shaded ones are refused.
       </p>
-      <label className="inline">
+      <label className="inline small">
         Refuse about
         <NumberBox
           label="Percentage of good messages that may be refused"

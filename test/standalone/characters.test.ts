@@ -73,6 +73,7 @@ describe('lore', () => {
 describe('the spoken part of a reply', () => {
   it("has no name label and none of the player's lines", () => {
     expect(spokenPart(gil, ' Gil: Hop in.\nMind the gap.\nPlayer: Thanks', true)).toBe('Hop in.\nMind the gap.');
+    expect(spokenPart({ name: 'Gil Harrup' }, '<think>hm</think>\nGil: Hop in.', true)).toBe('Hop in.');
   });
 
   it('only ever grows as text streams in', () => {

@@ -40,6 +40,12 @@ describe('ranking', () => {
     expect(rank([...scores, ...scores]).interval).toEqual(interval);
   });
 
+  it('a perfect ranking of a few queries is not reported as certain', () => {
+    expect(
+      rank([good(0), good(1), conflict(2), conflict(3)].map((one, n) => ({ ...one, topic: `${n}` }))).interval[0],
+    ).toBeLessThan(0.6);
+  });
+
   it("Wilson's interval has its textbook values", () => {
     expect(shareInterval({ fired: 0, total: 10 })[1]).toBeCloseTo(0.2775, 3);
     expect(shareInterval({ fired: 5, total: 10 })[0]).toBeCloseTo(0.2366, 3);

@@ -1,5 +1,5 @@
 import type { Kind } from '../../contract/queries';
-import { quantile } from '../../contract/thresholds';
+import { quantile, shareInterval } from '../../contract/thresholds';
 import type { Ranking } from '../../contract/tunings';
 
 export interface Scored {
@@ -50,11 +50,9 @@ export function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): Ite
 }
 
 export function rank(scores: (Scored & { topic: string })[]): Ranking {
-  return {
-    auroc: auroc(scores),
-    interval: bootstrap(
-      groupBy(scores, ({ topic }) => topic),
-      auroc,
-    ),
-  };
+  const value = auroc(scores);
+  // Resampling a perfect ranking only ever gives a perfect one, which would pass for certainty.
+  if (value === 1) return { auroc: 1, interval: shareInterval({ fired: scores.length, total: scores.length }) };
+  const topics = groupBy(scores, ({ topic }) => topic);
+  return { auroc: value, interval: bootstrap(topics, auroc) };
 }
