@@ -201,8 +201,7 @@ describe('under load', () => {
   it('lets a turn overtake a job, and changes the result of neither', async () => {
     const [prompt] = await engine.request('encode', [conversation(profile, messages[0])]);
     const steering = { layers: [10], vectors: randomFloats(5)(576, 30) };
-    const turn = () =>
-      engine.request('generate', { prompts: [prompt], sampling: greedy, steering }, { priority: 'turn' });
+    const turn = () => engine.request('logits', { prompts: [prompt], steering }, { priority: 'turn' });
     const input = await longJob();
     const [undisturbed, alone] = [await capture(engine, input), await turn()];
 
@@ -216,7 +215,7 @@ describe('under load', () => {
     });
     const { reply, captured } = await overtaking;
     expect(captured).toBeLessThan(150);
-    expect(reply[0].text.slice(0, 8)).toBe(alone[0].text.slice(0, 8));
+    expect(relativeError(reply[0], alone[0])).toBeLessThan(0.06);
     expect(Math.max(...states.map((one, index) => relativeError(one, undisturbed[index])))).toBeLessThan(0.03);
   });
 
