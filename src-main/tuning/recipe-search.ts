@@ -1,4 +1,5 @@
 import type { Character } from '../characters/character';
+import { conversationFor } from '../characters/prompt';
 import { defaultSampling } from '../characters/speech';
 import { startStage, type Job } from '../contract/progress';
 import { conflictKinds, type Query } from '../contract/queries';
@@ -59,10 +60,13 @@ export async function searchRecipe(
   const count = groups.flatMap((group) => group.queries).length;
   if (seconds === 0 || count < conflictKinds.length) return best;
 
-  const started = performance.now();
-  const elapsed = (): number => (performance.now() - started) / 1000;
   const stage = 'Trying out ways to refuse';
   startStage(job, stage);
+  // The profile is decoded once, off the clock, or it would make every trial look as slow as the first.
+  const [profile] = await reader.engine.request('encode', [conversationFor(character, [], '.')], job);
+  await reader.engine.request('warm', profile!, job);
+  const started = performance.now();
+  const elapsed = (): number => (performance.now() - started) / 1000;
   const mark = async (recipe: Recipe): Promise<number> => {
     let sum = 0;
     for (const { kind, queries: group } of groups) {
