@@ -70,7 +70,6 @@ export interface ModelInfo {
 
 export interface Completion {
   text: string;
-  tokenCount: number;
   /** False when the token limit cut the reply short. */
   finished: boolean;
 }

@@ -75,7 +75,7 @@ export function* generate(
   const { context } = cache;
   const { vocabulary } = context.model;
   const stopAt = sampling.stopAt && new RegExp(sampling.stopAt);
-  const completions = prompts.map(() => ({ text: '', tokenCount: 0, finished: false }));
+  const completions = prompts.map(() => ({ text: '', finished: false }));
 
   yield* forEachWave(cache, prompts, sampling.maxTokens, function* (heads) {
     const replies = heads.map((head) => ({
@@ -99,7 +99,6 @@ export function* generate(
           if (completion.finished) continue;
           const text = decoder.decode(vocabulary.bytes(row.token), { stream: true });
           completion.text += text;
-          completion.tokenCount++;
           if (text) emit({ index, text });
           if (stopAt) completion.finished = stopAt.test(completion.text);
         }
