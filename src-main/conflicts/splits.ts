@@ -1,5 +1,6 @@
 import type { Character } from '../characters/character';
 import { describedFacts, findLore } from '../characters/lore-search';
+import { groupBy } from '../contract/group-by';
 import { fold } from '../contract/lookup';
 import type { Query, Split } from '../contract/queries';
 import { digest } from '../store/digest';
@@ -30,13 +31,8 @@ function topicFinder(character: Character): (query: UnplacedQuery) => string {
  */
 export function placeQueries(character: Character, existing: Query[], added: UnplacedQuery[]): Query[] {
   const topicOf = topicFinder(character);
-  const groups = new Map<string, UnplacedQuery[]>();
-  for (const query of added) {
-    const topic = digest(topicOf(query), 8);
-    const group = groups.get(topic) ?? [];
-    groups.set(topic, group);
-    group.push(query);
-  }
+  const withTopics = added.map((query) => ({ ...query, topic: digest(topicOf(query), 8) }));
+  const groups = groupBy(withTopics, ({ topic }) => topic).map((group) => [group[0]!.topic, group] as const);
 
   const counts = new Map<string, number>();
   const count = (key: string): number => counts.get(key) ?? 0;
@@ -46,12 +42,12 @@ export function placeQueries(character: Character, existing: Query[], added: Unp
   const known = new Map(existing.map(({ topic, split }) => [topic, split]));
 
   // Large topics go first, and the small ones even out what they leave.
-  const ordered = [...groups].sort(([a, inA], [b, inB]) => inB.length - inA.length || (a < b ? -1 : 1));
+  const ordered = groups.sort(([a, inA], [b, inB]) => inB.length - inA.length || (a < b ? -1 : 1));
   return ordered.flatMap(([topic, group]) => {
     const fullness = ([split, share]: [Split, number]): number =>
       group.reduce((sum, { kind }) => sum + (count(`${kind} ${split}`) + 0.5) / (share * count(kind)), 0);
     const split = known.get(topic) ?? shares.reduce((best, next) => (fullness(next) < fullness(best) ? next : best))[0];
     for (const { kind } of group) tally(`${kind} ${split}`);
-    return group.map((query) => ({ ...query, topic, split }));
+    return group.map((query) => ({ ...query, split }));
   });
 }

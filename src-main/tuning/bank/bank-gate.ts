@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { promptVersion } from '../../characters/prompt';
+import { groupBy } from '../../contract/group-by';
 import { startStage, type Job } from '../../contract/progress';
 import { kinds } from '../../contract/queries';
 import { BankGateShelf, shippedGates, type BankGateRecord } from '../../store/bank-gates';
@@ -9,7 +10,7 @@ import { goodScoreQuantiles, rounded } from '../calibration';
 import { measureDirections, poolDirections } from '../directions';
 import { probeLayers, readExamples } from '../examples';
 import { planFor, scoreStates, type Gate } from '../gate';
-import { groupBy } from '../maths/ranking';
+
 import { readMessages, type Reader } from '../readings';
 import { packVectors, unpackVectors } from '../tuning';
 import { genreOf, readBank, type LabelledCharacter } from './bank';

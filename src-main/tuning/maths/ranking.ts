@@ -1,3 +1,4 @@
+import { groupBy } from '../../contract/group-by';
 import type { Kind } from '../../contract/queries';
 import { quantile, shareInterval } from '../../contract/thresholds';
 import type { Ranking } from '../../contract/tunings';
@@ -37,16 +38,6 @@ export function bootstrap<Item>(
   const values = Array.from({ length: rounds }, () => statistic(groups.flatMap(draw)));
   const sorted = values.filter(Number.isFinite).sort((a, b) => a - b);
   return [quantile(sorted, 0.025), quantile(sorted, 0.975)];
-}
-
-export function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): Item[][] {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const group = groups.get(keyOf(item)) ?? [];
-    group.push(item);
-    groups.set(keyOf(item), group);
-  }
-  return [...groups.values()];
 }
 
 export function rank(scores: (Scored & { topic: string })[]): Ranking {
