@@ -14,13 +14,28 @@ export async function readInput(path: string): Promise<Uint8Array> {
   return readFile(path);
 }
 
+export function decodeText(bytes: Uint8Array, name: string): string {
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    throw new OffbookError(
+      'input',
+      `${name} is not text in UTF-8. Save it again with that encoding (in a spreadsheet, as "CSV UTF-8").`,
+    );
+  }
+}
+
 export function parseJson(bytes: Uint8Array, name: string): unknown {
+  return parseJsonText(decodeText(bytes, name), name);
+}
+
+export function parseJsonText(text: string, name: string): unknown {
   let json: unknown;
   try {
-    json = JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
+    json = JSON.parse(text);
   } catch (error) {
     const cause = toFailure(error).message.replace(/[\p{C}\s]+/gu, ' ');
-    throw new OffbookError('input', `${name} is not JSON in UTF-8 (${cause}). Correct it, or save it again as that.`);
+    throw new OffbookError('input', `${name} is not JSON (${cause}). Correct it and try again.`);
   }
   for (let depth = 0, level = [json]; level.length > 0; depth++) {
     if (depth > deepestNesting) {
