@@ -34,7 +34,12 @@ export function parseJsonText(text: string, name: string): unknown {
   try {
     json = JSON.parse(text);
   } catch (error) {
-    const cause = toFailure(error).message.replace(/[\p{C}\s]+/gu, ' ');
+    const lineAt = (position: string): number => text.slice(0, Number(position)).split('\n').length;
+    const cause = toFailure(error)
+      .message.replace(/at position (\d+).*/, (all, at: string) =>
+        text.includes('\n') ? `on line ${lineAt(at)}` : all,
+      )
+      .replace(/[\p{C}\s]+/gu, ' ');
     throw new OffbookError('input', `${name} is not JSON (${cause}). Correct it and try again.`);
   }
   for (let depth = 0, level = [json]; level.length > 0; depth++) {

@@ -59,12 +59,20 @@ function findHeader(
   return candidates.find(({ cells }) => cells.filter(isFilled).length > 1) ?? candidates[0];
 }
 
-/** Reads CSV as spreadsheets save it. `isHeader` is given trimmed cells, and tells the header from titles above it. */
-export function readTable(bytes: Uint8Array, name: string, isHeader: (cells: string[]) => boolean): Table {
+/**
+ * Reads CSV as spreadsheets save it. `isHeader` is given trimmed cells, and tells the header from titles above it.
+ * `wanted` names the columns that it looks for, for when no row has them.
+ */
+export function readTable(
+  bytes: Uint8Array,
+  name: string,
+  isHeader: (cells: string[]) => boolean,
+  wanted = 'the columns',
+): Table {
   const text = decodeText(bytes, name);
   const header = findHeader(text, isHeader);
   if (!header) {
-    throw new OffbookError('input', `${name} has no header that Offbook knows. Name the columns in its first row.`);
+    throw new OffbookError('input', `${name} has no header that Offbook knows. Add a first row that names ${wanted}.`);
   }
   const width = header.cells.findLastIndex((cell) => isFilled(cell)) + 1;
   const rows = parseRows(text, header.delimiter).filter(({ line, cells, badQuote }) => {
@@ -72,7 +80,9 @@ export function readTable(bytes: Uint8Array, name: string, isHeader: (cells: str
     if (badQuote)
       throw refuse('has a quote that is not closed at the end of its cell. Close it, and double any inside.');
     if (line <= header.line) return false;
-    if (cells.slice(width).some(isFilled)) {
+    // A comma of prose may push out only an empty cell, but the space after it gives it away.
+    const splitProse = cells.length > header.cells.length && cells.some((cell) => /^ \S/.test(cell));
+    if (splitProse || cells.slice(width).some(isFilled)) {
       const sign = JSON.stringify(header.delimiter);
       throw refuse(`has more cells than the header. Name every column, and put quotes around text with ${sign} in it.`);
     }
