@@ -57,6 +57,8 @@ export interface Sampling {
   maxTokens: number;
   /** The source of a regular expression. The reply ends once it matches. */
   stopAt?: string;
+  /** Adds to the logit of a word that is a single token. */
+  favour?: { word: string; by: number };
 }
 
 export interface ModelInfo {
@@ -90,6 +92,7 @@ export interface Operations {
   decodedTokens: Operation<void, number>;
   render: Operation<Conversation, string>;
   encode: Operation<Conversation[], EncodedPrompt[]>;
+  count: Operation<string[], number[]>;
   /** Decodes the shared part of a prompt ahead of need. */
   warm: Operation<Prompt, void>;
   /** Frees what is cached of a prompt beyond its shared part. */
@@ -116,6 +119,8 @@ export interface Operations {
       steering?: Steering;
       /** How many of the reply's tokens are chosen under steering. All, when left out. */
       steeredTokens?: number;
+      /** A JSON schema of an object, which each reply follows. */
+      schema?: object;
     },
     Completion[],
     { index: number; text: string }

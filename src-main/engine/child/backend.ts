@@ -1,7 +1,14 @@
 import { availableParallelism } from 'node:os';
 import { basename } from 'node:path';
 import koffi from 'koffi';
-import { getLlama, GgufInsights, LlamaLogLevel, readGgufFileInfo, type Llama } from 'node-llama-cpp';
+import {
+  getLlama,
+  GgufInsights,
+  LlamaJsonSchemaGrammar,
+  LlamaLogLevel,
+  readGgufFileInfo,
+  type Llama,
+} from 'node-llama-cpp';
 import { OffbookError } from '../../contract/errors';
 import { bind, type Bindings } from './bindings';
 import { findLayoutMismatch, llamaRelease, type Pointer } from './structs';
@@ -14,6 +21,7 @@ export interface Backend {
   threadPool: Pointer;
   /** How many layers of this file fit the GPU beside a context of this size. */
   gpuLayers(modelPath: string, contextSize: number): Promise<number>;
+  grammarFor(schema: object): string;
   /** What llama.cpp first complained of. Its log arrives a moment after the call that failed. */
   firstError(): Promise<string>;
 }
@@ -55,6 +63,8 @@ export async function startBackend(): Promise<Backend> {
       );
       return fit.gpuLayers;
     },
+    // The class is called directly because a step of work cannot wait for a promise.
+    grammarFor: (schema) => new LlamaJsonSchemaGrammar(llama, schema as never).grammar,
     async firstError() {
       await new Promise((resolve) => setTimeout(resolve, 100));
       return error ?? 'llama.cpp gave no reason';

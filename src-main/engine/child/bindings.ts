@@ -126,6 +126,13 @@ export function bind(paths: LibraryPaths) {
     sample: llama<(chain: Pointer, context: Pointer, row: number) => number>(
       'int32 llama_sampler_sample(void *, void *, int32)',
     ),
+    applySampler: llama<(sampler: Pointer, candidates: Fields) => void>(
+      'void llama_sampler_apply(void *, Candidates *)',
+    ),
+    acceptToken: llama<(sampler: Pointer, token: number) => void>('void llama_sampler_accept(void *, int32)'),
+    grammar: llama<(vocabulary: Pointer, grammar: string, root: 'root') => Pointer | null>(
+      'void *llama_sampler_init_grammar(void *, const char *, const char *)',
+    ),
     greedy: llama<() => Pointer>('void *llama_sampler_init_greedy()'),
     draw: llama<(seed: number) => Pointer>('void *llama_sampler_init_dist(uint32)'),
     topK: llama<(k: number) => Pointer>('void *llama_sampler_init_top_k(int32)'),

@@ -40,7 +40,7 @@ export class Context {
   private steering: Steering | undefined;
 
   constructor(
-    private readonly backend: Backend,
+    readonly backend: Backend,
     readonly model: Model,
   ) {
     this.api = backend.api;
@@ -119,9 +119,10 @@ export class Context {
     return true;
   }
 
-  logits(row: number): Float32Array {
+  /** llama.cpp's own memory, valid until the next decode. */
+  logitsInPlace(row: number): Float32Array {
     const bytes = this.model.vocabulary.size * Float32Array.BYTES_PER_ELEMENT;
-    return new Float32Array(koffi.view(this.api.logits(this.handle, row), bytes)).slice();
+    return new Float32Array(koffi.view(this.api.logits(this.handle, row), bytes));
   }
 
   copy(from: number, to: number, length: number): void {

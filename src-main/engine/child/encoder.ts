@@ -37,6 +37,13 @@ export class Encoder {
     return { tokens, shared, replyStart, focus: { start, end } };
   }
 
+  /** A text far past the context is counted by its start, and the rest estimated. */
+  count(text: string): number {
+    const start = text.slice(0, this.contextLimit * 8);
+    const { length } = this.vocabulary.tokenise(this.vocabulary.protect(start));
+    return text ? Math.round((length * text.length) / start.length) : 0;
+  }
+
   /** The tokens that every turn on this context starts with. */
   private contextTokens(context: Message[]): number[] {
     const key = JSON.stringify(context);

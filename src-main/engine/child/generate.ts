@@ -1,13 +1,13 @@
-import type { Completion, Operations, Prompt, Sampling } from '../protocol';
-import type { Context, Row } from './context';
+import type { Completion, Operations, Prompt } from '../protocol';
+import type { Row } from './context';
 import type { PrefixCache } from './prefix-cache';
+import { Sampler } from './sampler';
 import type { Steps } from './scheduler';
-import type { Pointer } from './structs';
+
 import { assertFits, layOut, planWaves, sharedPrefix } from './waves';
 
 /** Batched replies share this many cache cells. */
 const waveCells = 1536;
-const penaltyWindow = 64;
 
 /** A prompt decoded up to its last token, which is the first to be steered. */
 interface Head {
@@ -61,7 +61,7 @@ export function* logits(
       heads.map(({ row }) => row),
       { steering },
     );
-    for (const [n, { index }] of heads.entries()) results[index] = cache.context.logits(n);
+    for (const [n, { index }] of heads.entries()) results[index] = cache.context.logitsInPlace(n).slice();
     yield;
   });
   return results;
@@ -69,19 +69,20 @@ export function* logits(
 
 export function* generate(
   cache: PrefixCache,
-  { prompts, sampling, steering, steeredTokens = Infinity }: Operations['generate']['input'],
+  { prompts, sampling, steering, steeredTokens = Infinity, schema }: Operations['generate']['input'],
   emit: (event: Operations['generate']['event']) => void,
 ): Steps<Completion[]> {
   const { context } = cache;
   const { vocabulary } = context.model;
   const stopAt = sampling.stopAt && new RegExp(sampling.stopAt);
+  const grammar = schema && context.backend.grammarFor(schema);
   const completions = prompts.map(() => ({ text: '', finished: false }));
 
   yield* forEachWave(cache, prompts, sampling.maxTokens, function* (heads) {
     const replies = heads.map((head) => ({
       ...head,
       completion: completions[head.index]!,
-      sampler: newSampler(context, sampling),
+      sampler: new Sampler(context, sampling, grammar),
       decoder: new TextDecoder(),
     }));
     try {
@@ -93,7 +94,7 @@ export function* generate(
           { steering: step < steeredTokens ? steering : undefined },
         );
         for (const [n, { index, row, completion, sampler, decoder }] of open.entries()) {
-          row.token = context.api.sample(sampler, context.handle, n);
+          row.token = sampler.next(n);
           row.position++;
           completion.finished = vocabulary.endsReply(row.token);
           if (completion.finished) continue;
@@ -101,26 +102,22 @@ export function* generate(
           completion.text += text;
           if (text) emit({ index, text });
           if (stopAt) completion.finished = stopAt.test(completion.text);
+          if (schema && text.includes('}')) completion.finished = isJson(completion.text);
         }
         yield;
       }
     } finally {
-      for (const { sampler } of replies) context.api.freeSampler(sampler);
+      for (const { sampler } of replies) sampler.free();
     }
   });
   return completions;
 }
 
-function newSampler({ api, model }: Context, sampling: Sampling): Pointer {
-  const chain = api.newChain({ no_perf: true });
-  const penalties = api.penalties(model.vocabulary.size, penaltyWindow, sampling.repeatPenalty, 0, 0);
-  // Top-k comes first so that the penalty looks at a few tokens, not the whole vocabulary.
-  const stages = [api.topK(sampling.topK), penalties];
-  if (sampling.temperature === 0) stages.push(api.greedy());
-  else {
-    stages.push(api.topP(sampling.topP, 1), api.minP(sampling.minP, 1));
-    stages.push(api.temperature(sampling.temperature), api.draw(sampling.seed));
+function isJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
   }
-  for (const stage of stages) api.addToChain(chain, stage);
-  return chain;
 }

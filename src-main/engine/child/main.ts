@@ -35,6 +35,7 @@ const operations: ModelOperations = {
   decodedTokens: ({ context }) => ready(context.decodedTokens),
   render: ({ context }, conversation) => ready(context.model.encoder.render(conversation)),
   encode: ({ context }, conversations) => stepwise(conversations, (one) => context.model.encoder.encode(one)),
+  count: ({ context }, texts) => stepwise(texts, (text) => context.model.encoder.count(text)),
   warm(cache, { tokens, shared }) {
     assertFits(cache.context, shared);
     return cache.prefill(tokens.slice(0, shared));

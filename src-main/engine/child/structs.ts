@@ -45,6 +45,8 @@ koffi.struct('QuantiseParams', {
 
 koffi.struct('Batch', { n_tokens: 'int32', ...fields('void *', 'token embd pos n_seq_id seq_id logits') });
 
+koffi.struct('Candidates', { data: 'void *', size: 'size_t', selected: 'int64', sorted: 'bool' });
+
 koffi.struct('SamplerChainParams', { no_perf: 'bool' });
 
 /** Only the start of `ggml_tensor`; the rest is reached through ggml's own functions. */

@@ -10,7 +10,7 @@ export class Vocabulary {
   readonly size: number;
   readonly bosText: string;
   readonly eosText: string;
-  private readonly handle: Pointer;
+  readonly handle: Pointer;
   private readonly specialStarts: RegExp | undefined;
   /** SentencePiece puts a space before each piece of text; these tokens take that space after a cut. */
   private readonly lineBreak: number[] | undefined;
