@@ -2,6 +2,7 @@
 // Usage: npm run bench:gate -- [MODEL] [SECTION...]. Hidden states are cached, so a second run takes seconds.
 import { conversationFor } from '../src-main/characters/prompt';
 import { words } from '../src-main/characters/words';
+import { fitWording } from '../src-main/conflicts/wording';
 import { suggestedModels } from '../src-main/contract/models';
 import { conflictKinds, type ConflictKind, type Query } from '../src-main/contract/queries';
 import { percent, quantile, shareInterval, tally, thresholdFor, type Tally } from '../src-main/contract/thresholds';
@@ -11,14 +12,13 @@ import { obtainBankGate } from '../src-main/tuning/bank/bank-gate';
 import { fitBankProbe } from '../src-main/tuning/bank/bank-probe';
 import { calibrate } from '../src-main/tuning/calibration';
 import { readExamples, type Example } from '../src-main/tuning/examples';
-import { planFor, scoreStates, type Gate } from '../src-main/tuning/gate';
+import { planFor, scoreMessage, type Gate } from '../src-main/tuning/gate';
 import { ascending, auroc, isConflict, rank } from '../src-main/tuning/maths/ranking';
 import { fitPaper } from '../src-main/tuning/paper-method';
-import type { Reader } from '../src-main/tuning/readings';
+import { readMessages, type Part, type Reader } from '../src-main/tuning/readings';
 import { refineProbe } from '../src-main/tuning/refine';
 import { unpackVectors } from '../src-main/tuning/tuning';
 import { job, printTable, readTestCharacters, withModel, type TestCharacter } from './bench-setup';
-import { fitWords } from './words-baseline';
 
 type Scored = Pick<Query, 'kind' | 'topic'> & { score: number };
 type Row = Record<string, string | number>;
@@ -58,8 +58,8 @@ function atThreshold(name: string, scored: Scored[], threshold: number): Row {
 }
 
 function scoreWith(gate: Gate, examples: Example<Query>[]): (Query & { score: number; likely: ConflictKind | null })[] {
-  return examples.map(({ query, features }) => {
-    const { score, kind } = scoreStates(gate, features);
+  return examples.map(({ query, parts }) => {
+    const { score, kind } = scoreMessage(gate, parts);
     return { ...query, score, likely: kind };
   });
 }
@@ -67,7 +67,7 @@ function scoreWith(gate: Gate, examples: Example<Query>[]): (Query & { score: nu
 const sections: Record<string, (study: Study) => Promise<void>> = {
   async unseen({ gate, cast, threshold }) {
     const scored = cast.flatMap(({ examples }) => scoreWith(gate, examples));
-    const byWords = fitWords((await readBank()).flatMap(({ queries }) => queries));
+    const byWords = fitWording((await readBank()).flatMap(({ queries }) => queries));
     printTable('No labelled queries: all queries of the test characters', [
       describe(
         'Message length alone',
@@ -165,37 +165,30 @@ const sections: Record<string, (study: Study) => Promise<void>> = {
     );
   },
 
-  async conversation({ reader: { engine }, gate, cast, threshold }) {
+  async conversation({ reader, gate, cast, threshold }) {
     const arms: Record<string, Scored[]> = {};
     const { layers, spans } = planFor(gate);
     for (const { character, queries, examples } of cast.slice(0, 3)) {
-      // 29 of the character's queries, conflicts among them, are the chat so far; the rest are turn 30.
+      // 29 of the character's queries, conflicts among them, are the chat so far; 50 others are turn 30.
       const usable = queries.filter(({ before }) => !before).sort((a, b) => (a.id < b.id ? -1 : 1));
       const history = usable.slice(0, 29).map(({ question, response }) => ({ message: question, reply: response }));
-      const asked = usable.slice(29);
-      (arms['Turn 1'] ??= []).push(
-        ...scoreWith(
-          gate,
-          examples.filter(({ query }) => asked.includes(query)),
-        ),
+      const asked = usable.slice(29, 79);
+      const add = (arm: string, index: number, parts: Part[]): void =>
+        void (arms[arm] ??= []).push({ ...asked[index]!, score: scoreMessage(gate, parts).score });
+      asked.forEach((query, index) => add('Turn 1', index, examples[queries.indexOf(query)]!.parts));
+      const later = asked.map(({ question }) => ({ question, before: history.at(-1) }));
+      (await readMessages(reader, character, later, planFor(gate), job)).forEach((parts, index) =>
+        add('Turn 30, full', index, parts),
       );
-      for (const [arm, seen] of Object.entries({
-        'Turn 30, full': history.slice(-1),
-        'Turn 30, single-pass': history,
-      })) {
-        const prompts = await engine.request(
-          'encode',
-          asked.map(({ question }) => conversationFor(character, seen, question)),
-        );
-        await engine.request(
-          'capture',
-          { prompts: prompts.map((prompt) => ({ ...prompt, spans: spans(prompt) })), layers },
-          {
-            onEvent: ({ index, states }) =>
-              (arms[arm] ??= []).push({ ...asked[index]!, score: scoreStates(gate, states).score }),
-          },
-        );
-      }
+      const prompts = await reader.engine.request(
+        'encode',
+        asked.map(({ question }) => conversationFor(character, history, question)),
+      );
+      await reader.engine.request(
+        'capture',
+        { prompts: prompts.map((prompt) => ({ ...prompt, spans: spans(prompt) })), layers },
+        { onEvent: ({ index, states }) => add('Turn 30, single-pass', index, [{ text: '', states }]) },
+      );
     }
     printTable(
       'In conversation',

@@ -14,7 +14,7 @@ import { digest } from '../src-main/store/digest';
 import { readJsonInput } from '../src-main/store/input-files';
 import { packageRoot } from '../src-main/store/locations';
 import { readExamples } from '../src-main/tuning/examples';
-import { scoreStates } from '../src-main/tuning/gate';
+import { scoreMessage } from '../src-main/tuning/gate';
 import { isConflict } from '../src-main/tuning/maths/ranking';
 import { fitPaper } from '../src-main/tuning/paper-method';
 import { fitProbe } from '../src-main/tuning/probe-method';
@@ -46,7 +46,14 @@ async function repliesOf(
   const replies: Reply[] = [];
   const write = async (arm: string, asked: Query[], rejection = {}, speaker = character): Promise<void> => {
     const texts = await writeReplies(reader, speaker, asked, rejection, sampling, job.signal);
-    replies.push(...asked.map((query, index) => ({ arm, character, query, text: texts[index]! })));
+    replies.push(
+      ...asked.map((query, index) => ({
+        arm,
+        character,
+        query: queries.find(({ id }) => id === query.id)!,
+        text: texts[index]!,
+      })),
+    );
   };
   replies.push(...conflicts.map((query) => ({ arm: 'A canned line', character, query, text: "I don't know." })));
   await write('Profile and lore', conflicts);
@@ -57,35 +64,39 @@ async function repliesOf(
     { ...character, profile: `${character.profile}\n\n${refusalInstruction}` },
   );
 
+  const [paper, offbook, unlabelled] = [
+    await fitPaper(reader, character, queries, job),
+    await fitProbe(reader, character, queries, { method: 'full', recipe: searchSeconds }, job),
+    await fitProbe(reader, character, [], { method: 'full', recipe: 0 }, job),
+  ];
   const tunings = {
-    "The paper's method": await fitPaper(reader, character, queries, job),
-    Offbook: await fitProbe(reader, character, queries, { method: 'full', recipe: searchSeconds }, job),
+    "The paper's method": paper,
+    Offbook: offbook,
+    'Offbook, no labelled queries': unlabelled,
+    'Offbook, without retelling': { ...offbook, recipe: { ...offbook.recipe, retells: false } },
+    'Offbook, without retelling or the vector': { ...offbook, recipe: { ...offbook.recipe, retells: false, scale: 0 } },
   };
-  const likely = (await readExamples(reader, character, conflicts, job)).map(
-    ({ features }) => scoreStates(tunings.Offbook.gate, features).kind,
-  );
+  const examples = await readExamples(reader, character, conflicts, job);
   for (const [arm, { gate, directions, recipe, scores, goodScores }] of Object.entries(tunings)) {
     const threshold = thresholdFor(goodScores, defaultFalseAlarms);
-    const fired = conflicts.filter((query) => fires(scores[queries.indexOf(query)]!.score, threshold));
-    const treated = fired.map((query) => ({
-      query,
-      kind: gate.method === 'paper' ? null : likely[conflicts.indexOf(query)]!,
-      variant: gate.method === 'paper' ? 0 : parseInt(query.id[0]!, 16) % 2,
-    }));
-    for (const group of groupBy(treated, ({ kind, variant }) => `${kind} ${variant}`)) {
+    const judged = examples.map(({ query, parts }) =>
+      gate.method === 'paper'
+        ? { query, text: query.question, kind: null, score: scores[queries.indexOf(query)]!.score, variant: 0 }
+        : { query, ...scoreMessage(gate, parts), variant: parseInt(query.id[0]!, 16) % 2 },
+    );
+    const fired = judged.filter(({ score }) => fires(score, threshold));
+    for (const group of groupBy(fired, ({ kind, variant }) => `${kind} ${variant}`)) {
       const { kind, variant } = group[0]!;
-      await write(
-        arm,
-        group.map(({ query }) => query),
-        planRejection(character, directions, { recipe, strength: 1, openings: {} }, kind, variant),
-      );
+      const rejection = planRejection(character, directions, { recipe, strength: 1, openings: {} }, kind, variant);
+      const asked = group.map(({ query, text }) => ({ ...query, question: text }));
+      await write(arm, asked, rejection);
     }
     await write(
       arm,
-      conflicts.filter((query) => !fired.includes(query)),
+      judged.filter((one) => !fired.includes(one)).map(({ query }) => query),
     );
   }
-  console.error(`${character.id}: ${JSON.stringify(tunings.Offbook.recipe)}`);
+  console.error(`${character.id}: ${JSON.stringify(offbook.recipe)}`);
   return replies;
 }
 

@@ -5,8 +5,9 @@ import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { characterFromCard, type Character } from '../src-main/characters/character';
 import { parseCard } from '../src-main/characters/library';
-import { parseConflictSet, type UnplacedQuery } from '../src-main/conflicts/roleref-file';
-import { readJsonInput } from '../src-main/store/input-files';
+import { readConflictFile } from '../src-main/conflicts/files/read';
+import type { UnplacedQuery } from '../src-main/conflicts/query-id';
+import { readInput, readJsonInput } from '../src-main/store/input-files';
 import { packageRoot } from '../src-main/store/locations';
 import type { Reader } from '../src-main/tuning/readings';
 import { locations, sharedSets } from './bench-setup';
@@ -64,7 +65,7 @@ export async function prepareBench(reader: Reader, folder: string): Promise<Work
     reader,
     folder,
     character,
-    queries: parseConflictSet(await readJsonInput(queryFile), character.name, queryFile),
+    queries: readConflictFile(queryFile, await readInput(queryFile), character.name).queries,
     offbook: (...args) => start(process.execPath, [join(packageRoot, 'out', 'main', 'cli.js'), ...args], env),
     peer: (tool, ...args) =>
       start(join(process.env.LLAMA_CPP_BIN ?? '', tool), ['-m', reader.record.path, '-t', threads, ...args]),

@@ -1,6 +1,5 @@
-import type { Call, CallOutput, CallReply, Transport, UploadedFile } from '../src-main/contract/calls';
+import type { Call, CallOutput, CallReply, Transport } from '../src-main/contract/calls';
 import { fromFailure, OffbookError } from '../src-main/contract/errors';
-import { largestInputBytes, tooLarge } from '../src-main/contract/limits';
 
 declare global {
   interface Window {
@@ -24,7 +23,9 @@ const overHttp: Transport = (request, onReply) => {
     const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
     let unfinished = '';
     for (let piece = await reader.read(); !piece.done; piece = await reader.read()) {
-      const lines = (unfinished + piece.value).split('\n');
+      // Only the new piece is searched, as one line can be megabytes long.
+      const lines = piece.value.split('\n');
+      lines[0] = unfinished + lines[0];
       unfinished = lines.pop() ?? '';
       for (const line of lines) onReply(JSON.parse(line) as CallReply);
     }
@@ -47,13 +48,3 @@ export const call: Call = (name, input, { signal, onEvent } = {}) =>
       reject(new OffbookError('cancelled', 'Stopped.'));
     });
   });
-
-export function readFile(file: File): Promise<UploadedFile> {
-  return new Promise((resolve, reject) => {
-    if (file.size > largestInputBytes) throw tooLarge(file.name);
-    const reader = new FileReader();
-    reader.onload = () => resolve({ name: file.name, base64: (reader.result as string).split(',')[1] ?? '' });
-    reader.onerror = () => reject(new OffbookError('input', `${file.name} could not be read. Choose it again.`));
-    reader.readAsDataURL(file);
-  });
-}

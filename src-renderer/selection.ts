@@ -1,14 +1,30 @@
 import { call } from './api';
-import { refreshCharacters, useCharacters } from './characters/store';
+import { refreshCharacters, useCharacters, type Tab } from './characters/store';
+import { refreshEditor } from './editor/store';
 import { refreshModels, useModels } from './models/store';
+import { refreshQueries } from './queries/store';
 import { refreshTuning } from './tuning/store';
 import { notifyFailure } from './ui/notices';
 
-/** Switches character or model, and reads all that is shown again. */
-export async function select({ character, model }: { character?: string; model?: string }): Promise<void> {
+/** Switches character, model or tab, and reads all that is shown again. */
+export async function select({
+  character,
+  model,
+  tab,
+}: {
+  character?: string;
+  model?: string;
+  tab?: Tab;
+}): Promise<void> {
+  if (tab) {
+    localStorage.setItem('tab', tab);
+    useCharacters.setState({ tab });
+  }
   try {
     await Promise.all([refreshCharacters(character), refreshModels(model)]);
-    await refreshTuning(useCharacters.getState().selectedId, useModels.getState().selectedId);
+    const { selectedId, tab: shown } = useCharacters.getState();
+    if (shown === 'Chat') await refreshTuning(selectedId, useModels.getState().selectedId);
+    else if (selectedId) await (shown === 'Character' ? refreshEditor : refreshQueries)(selectedId);
   } catch (error) {
     notifyFailure(error);
   }

@@ -1,5 +1,7 @@
 import type { Exchange } from '../contract/queries';
-import type { Character, LoreEntry } from './character';
+import type { Character } from './character';
+import { LoreScan } from './lore-activation';
+import { isConditional, type LoreEntry } from './lore-entry';
 import { phrase, terms } from './words';
 
 interface Index {
@@ -32,7 +34,9 @@ const leastScore = 1.4;
 const earlierTurnWeight = 0.4;
 
 /** The lore entry that a message is about, if any. The turn before counts a little, for follow-ups. */
-export function findLore(character: Character, message: string, before?: Exchange): LoreEntry | undefined {
+export function findLore(character: Character, message: string, history: Exchange[] = []): LoreEntry | undefined {
+  const before = history.at(-1);
+  const scan = new LoreScan(character, history, message);
   const index = indexes.get(character) ?? buildIndex(character);
   indexes.set(character, index);
   const scorer = (text: string): ((entry: Index['entries'][number]) => number) => {
@@ -49,21 +53,12 @@ export function findLore(character: Character, message: string, before?: Exchang
   for (const candidate of index.entries) {
     // Capped, so that a message which names a new subject always outweighs the old one.
     const score = now(candidate) + Math.min(earlierTurnWeight * earlier(candidate), keyWeight);
-    if (score > bestScore) [best, bestScore] = [candidate.entry, score];
+    const { entry } = candidate;
+    if (score > bestScore && (!isConditional(entry) || scan.allows(entry))) [best, bestScore] = [entry, score];
   }
   return best;
 }
 
 export function describedFacts({ description }: Character): string[] {
   return description.split(/(?<=[.!?])\s+|\n+/);
-}
-
-/** The sentence of the description that shares most words with a message, if any does. */
-export function findDescribed(character: Character, message: string): string | undefined {
-  const name = terms(character.name);
-  const asked = [...terms(message)].filter((term) => !name.has(term));
-  const facts = describedFacts(character);
-  const overlaps = facts.map(terms).map((said) => asked.filter((term) => said.has(term)).length);
-  const most = Math.max(...overlaps);
-  return most > 0 ? facts[overlaps.indexOf(most)] : undefined;
 }

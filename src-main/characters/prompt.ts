@@ -1,9 +1,11 @@
 import type { Exchange } from '../contract/queries';
 import type { Conversation, Message } from '../engine/protocol';
 import type { Character } from './character';
+import { activeLore } from './lore-activation';
 import { findLore } from './lore-search';
+import { fillMacros } from './macros';
 
-/** Raise this when a prompt changes: it marks tunings as stale and bank gates as unusable. */
+/** Raise this when the gate's prompt changes: it marks tunings as stale and bank gates as unusable. */
 export const promptVersion = 1;
 
 export function contextFor(character: Character, history: Exchange[]): Message[] {
@@ -16,9 +18,20 @@ export function contextFor(character: Character, history: Exchange[]): Message[]
   ];
 }
 
+export type Recall = (character: Character, history: Exchange[], message: string) => string | undefined;
+
+/** The one entry that the message is about. A player who gets a detail wrong often misses the entry's keys too. */
+export const checkedLore: Recall = (character, history, message) => findLore(character, message, history)?.content;
+
+const activatedLore: Recall = (character, history, message) => {
+  const values = { name: character.nickname, turn: `${history.length} ${message}` };
+  const entries = activeLore(character, history, message, findLore(character, message, history));
+  return entries.map(({ template }) => fillMacros(template, values)).join('\n');
+};
+
 export interface PromptExtras {
-  /** Finds something to remember in place of the lore. */
-  recall?: (message: string) => string | undefined;
+  /** Finds what to remember, in place of the entries that the lorebook's own rules activate. */
+  recall?: Recall;
   /** Said to the model along with the lore. */
   instruction?: string;
   lorePlacement?: 'note' | 'message';
@@ -33,9 +46,9 @@ export function conversationFor(
   character: Character,
   history: Exchange[],
   message: string,
-  { recall, instruction, lorePlacement = 'note', opening }: PromptExtras = {},
+  { recall = activatedLore, instruction, lorePlacement = 'note', opening }: PromptExtras = {},
 ): Conversation {
-  const lore = recall?.(message) ?? findLore(character, message, history.at(-1))?.content;
+  const lore = recall(character, history, message);
   const note = [lore && `You remember: ${lore}`, character.reminder, instruction].filter(Boolean).join('\n\n');
   const turn: Message[] =
     note && lorePlacement === 'note'

@@ -1,5 +1,6 @@
 import type { Sampling } from '../engine/protocol';
-import { playerName, type Character } from './character';
+import type { Character } from './character';
+import { playerName } from './macros';
 
 /** A reply ends where this begins. */
 export const playerLine = `\n${playerName}:`;
@@ -18,9 +19,9 @@ export const defaultSampling: Omit<Sampling, 'seed'> = {
  * What the player should see of the text so far. Cards show talk as "Name: words", which models copy, and
  * they may think aloud or run on into the player's line. Text that could still become one of these waits for `done`.
  */
-export function spokenPart({ name }: Character, raw: string, done: boolean): string {
+export function spokenPart({ name, nickname }: Character, raw: string, done: boolean): string {
   let text = raw.replace(/^\s*<think>.*?(<\/think>|$)/s, '').trimStart();
-  const labels = [name, ...name.split(' ')].map((part) => `${part}:`);
+  const labels = [name, nickname, ...name.split(' ')].map((part) => `${part}:`);
   if (!done && [...labels, '<think>'].some((start) => start.startsWith(text))) return '';
   text = text.slice(labels.find((label) => text.startsWith(label))?.length).trimStart();
   const [own = ''] = text.split(playerLine);

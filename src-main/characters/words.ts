@@ -43,3 +43,9 @@ export function looksEnglish(text: string): boolean {
     all.filter((word) => commonWords.has(word) && !['was', 'her', 'also'].includes(word)).length >= all.length * 0.03
   );
 }
+
+/** The terms of `text` that `known` lacks. */
+export function newTerms(text: string, known: string): string[] {
+  const old = terms(known);
+  return [...terms(text)].filter((term) => !old.has(term));
+}

@@ -32,7 +32,7 @@ export const chatHandlers = {
     const speaker = {
       character,
       tuning: input.plain ? undefined : await loadTuning(subject, input.method),
-      pins: await services.workspace.readPins(character.id),
+      pins: await services.workspace.queries(character.id).readPins(),
       engine: await openModel(services, model, signal),
     };
     const turn = { history, message, sampling: { ...defaultSampling, seed, temperature, maxTokens } };

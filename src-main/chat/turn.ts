@@ -3,15 +3,17 @@ import { conversationFor, type PromptExtras } from '../characters/prompt';
 
 import type { Exchange, Query } from '../contract/queries';
 import type { Verdict } from '../contract/tunings';
-import type { Engine, RequestOptions } from '../engine/engine';
+import type { Engine } from '../engine/engine';
 import type { EncodedPrompt, Sampling } from '../engine/protocol';
-import { commonPrefix } from '../engine/token-lists';
-import { planFor } from '../tuning/gate';
+import { correctionFor } from '../tuning/correction';
 import { planRejection, type Rejection } from '../tuning/rejection';
 import { replyText, samplingFor } from '../tuning/reply-text';
 import type { Tuning } from '../tuning/tuning';
 import { decide } from '../tuning/verdict';
-import { gateHistory, prepareForTurn, stopPreparing, type ChatState } from './preparation';
+import { LocalAuthor } from '../writing/local-author';
+import { Writer } from '../writing/writer';
+import { readGate } from './gate-reading';
+import { prepareForTurn, stopPreparing, type ChatState } from './preparation';
 
 /** Who is speaking, on which model. Without a tuning the replies are plain. */
 export interface Speaker {
@@ -49,8 +51,8 @@ export async function playTurn(
   const chatWith = (history: Exchange[]): ChatState => ({ engine, character, history, method: tuning?.gate.method });
   stopPreparing(chatWith(turn.history));
   const urgent = { priority: 'turn', signal } as const;
-  const encode = async (history: Exchange[], extras?: PromptExtras): Promise<EncodedPrompt> =>
-    (await engine.request('encode', [conversationFor(character, history, message, extras)], urgent))[0]!;
+  const encode = async (history: Exchange[], text = message, extras?: PromptExtras): Promise<EncodedPrompt> =>
+    (await engine.request('encode', [conversationFor(character, history, text, extras)], urgent))[0]!;
 
   const room = (await engine.request('info', undefined, urgent)).contextLimit - sampling.maxTokens - rejectionRoom;
   let history = withinReach(turn.history, room);
@@ -60,13 +62,12 @@ export async function playTurn(
     prompt = await encode(history);
   }
 
-  const asked = { question: message, before: history.at(-1) };
+  let asked = { question: message, before: history.at(-1) };
   let verdict: Verdict | null = null;
   let rejection: Rejection = {};
   if (tuning) {
-    const seen = gateHistory(chatWith(history));
-    const states = await readGate(engine, tuning, prompt, seen && (await encode(seen)), urgent);
-    verdict = decide(character, tuning, speaker.pins ?? [], asked, states);
+    const parts = await readGate(chatWith(history), tuning.gate, message, prompt, urgent);
+    verdict = decide(character, tuning, speaker.pins ?? [], asked, parts, history);
     onVerdict?.(verdict);
     if (verdict.fired) {
       rejection = planRejection(
@@ -76,25 +77,31 @@ export async function playTurn(
         verdict.kind,
         sampling.seed + turn.history.length,
       );
-      prompt = await encode(history, rejection);
+      // Given all of a long message, the model would deny the wrong part of it.
+      if (rejection.opening) asked = { ...asked, question: verdict.part ?? message };
+      prompt = await encode(history, asked.question, rejection);
     }
   }
 
-  let raw = '';
   let shown = '';
-  const show = (text: string, done = false): void => {
-    const spoken = replyText(character, asked, rejection, (raw += text), done);
+  const show = (spoken: string): void => {
     if (spoken.length > shown.length) onText?.(spoken.slice(shown.length));
     shown = spoken;
   };
-  const { steering, steeredTokens } = rejection;
-  show('');
-  const [completion] = await engine.request(
-    'generate',
-    { prompts: [prompt], sampling: samplingFor(rejection, sampling), steering, steeredTokens },
-    { ...urgent, onEvent: ({ text }) => show(text) },
-  );
-  show(completion?.finished || rejection.opening ? '' : '…', true);
+  show(rejection.opening ?? '');
+  const writer = new Writer(new LocalAuthor('', engine, urgent));
+  const correction = await correctionFor(writer, character, history, asked.question, rejection);
+  if (correction) show(correction);
+  else {
+    let raw = '';
+    const { steering, steeredTokens } = rejection;
+    const [completion] = await engine.request(
+      'generate',
+      { prompts: [prompt], sampling: samplingFor(rejection, sampling), steering, steeredTokens },
+      { ...urgent, onEvent: ({ text }) => show(replyText(character, asked, rejection, (raw += text), false)) },
+    );
+    show(replyText(character, asked, rejection, raw + (completion?.finished || rejection.opening ? '' : '…'), true));
+  }
   // This turn's lore is of no use to the next, and idle cells slow attention down.
   await engine.request('forget', prompt, urgent);
 
@@ -110,28 +117,4 @@ function withinReach(history: Exchange[], tokens: number): Exchange[] {
     ({ message, reply }) => (characters += message.length + reply.length + 16) > tokens * 8,
   );
   return history.slice(Math.ceil((tooOld + 1) / trimStep) * trimStep);
-}
-
-/**
- * Rounding depends on how tokens were batched and where they lie in the cache. Both ways of reading leave the reply's
- * prompt just as a plain turn would, so that with the gate shut the same seed gives the very same reply.
- */
-async function readGate(
-  engine: Engine,
-  { gate }: Tuning,
-  prompt: EncodedPrompt,
-  apart: EncodedPrompt | undefined,
-  options: RequestOptions<never>,
-): Promise<Float32Array> {
-  const { layers, spans } = planFor(gate);
-  const read = apart ?? prompt;
-  let states: Float32Array = new Float32Array();
-  if (apart) await engine.request('warm', prompt, options);
-  await engine.request(
-    'capture',
-    { prompts: [{ ...read, spans: spans(read) }], layers, keep: !apart },
-    { ...options, onEvent: (event) => (states = event.states) },
-  );
-  if (apart) await engine.request('forget', { ...apart, shared: commonPrefix(apart.tokens, prompt.tokens) }, options);
-  return states;
 }

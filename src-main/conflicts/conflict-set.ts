@@ -1,50 +1,91 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Character } from '../characters/character';
-import type { PlayerMessage, Query } from '../contract/queries';
-import type { Workspace } from '../store/workspace';
-import { queryId, type UnplacedQuery } from './roleref-file';
+import { OffbookError } from '../contract/errors';
+import { applyEdit, inUse, type PlayerMessage, type Query, type QueryEdit } from '../contract/queries';
+import type { QueryShelf } from '../store/query-shelf';
+import { queryId, type UnplacedQuery } from './query-id';
 import { placeQueries } from './splits';
+
+const messageIds = new WeakMap<Query, string>();
+
+/** A query's id stays when its message is edited; this follows the message. */
+function messageIdOf(query: Query): string {
+  if (!messageIds.has(query)) messageIds.set(query, queryId(query));
+  return messageIds.get(query)!;
+}
+
+export const byMessage = (queries: Query[]): Map<string, Query> =>
+  new Map(queries.map((query) => [messageIdOf(query), query]));
+
+/** An edited query is not new under its old wording either. */
+function placeNew(character: Character, existing: Query[], incoming: UnplacedQuery[]): Query[] {
+  const known = new Set(existing.flatMap((query) => [query.id, messageIdOf(query)]));
+  return placeQueries(
+    character,
+    existing,
+    incoming.filter(({ id }) => !known.has(id)),
+  );
+}
+
+export function addQueries(shelf: QueryShelf, character: Character, incoming: UnplacedQuery[]): Promise<Query[]> {
+  return shelf.save((existing) => placeNew(character, existing, incoming));
+}
 
 /** Adds the new queries, and gives known ones the file's label and reply. */
 export async function importQueries(
-  workspace: Workspace,
+  shelf: QueryShelf,
   character: Character,
   incoming: UnplacedQuery[],
 ): Promise<{ added: number; updated: number }> {
-  const counts = { added: 0, updated: 0 };
-  await workspace.saveQueries(character.id, (existing) => {
-    const known = new Map(existing.map((query) => [query.id, query]));
-    const updated = incoming.flatMap((query) => {
-      const old = known.get(query.id);
+  let updated: Query[] = [];
+  const saved = await shelf.save((existing) => {
+    const known = byMessage(existing);
+    updated = incoming.flatMap(({ id, kind, response, evidence, extra }) => {
+      const old = known.get(id);
+      if (!old) return [];
       // A file that leaves out the reply or the evidence does not erase them.
-      const merged = old && {
-        ...old,
-        ...query,
-        response: query.response || old.response,
-        evidence: query.evidence || old.evidence,
-      };
-      return merged && !isDeepStrictEqual(merged, old) ? [merged] : [];
+      const edit = { id: old.id, kind, response: response || old.response, evidence: evidence || undefined };
+      const merged = { ...applyEdit(old, edit), ...(extra && { extra }) };
+      return isDeepStrictEqual(merged, old) ? [] : merged;
     });
-    const added = placeQueries(
-      character,
-      existing,
-      incoming.filter(({ id }) => !known.has(id)),
-    );
-    Object.assign(counts, { added: added.length, updated: updated.length });
-    return [...updated, ...added];
+    return [...updated, ...placeNew(character, existing, incoming)];
   });
-  return counts;
+  return { added: saved.length - updated.length, updated: updated.length };
 }
 
-/** The character's queries with the pinned cases first. A pin overrules a query's label, but not its split. */
-export async function readConflictSet(workspace: Workspace, characterId: string): Promise<Query[]> {
-  const queries = new Map((await workspace.readQueries(characterId)).map((query) => [query.id, query]));
-  const pins = (await workspace.readPins(characterId)).map((pin) => {
+/** By its id or its message. */
+export function findQuery(queries: Query[], reference: string): Query {
+  const found = queries.find(({ id }) => id === reference) ?? byMessage(queries).get(queryId({ question: reference }));
+  if (found) return found;
+  throw new OffbookError('missing', `There is no query "${reference}". See "offbook queries list" for the ids.`);
+}
+
+/** All the edits are made, or none. A query keeps its split, so that editing cannot move it into training. */
+export function editQueries(shelf: QueryShelf, edits: QueryEdit[]): Promise<Query[]> {
+  return shelf.save((existing) => {
+    const current = new Map(existing.map((query) => [query.id, query]));
+    const changed = new Set<string>();
+    for (const edit of edits) {
+      const old = current.get(edit.id) ?? findQuery(existing, edit.id);
+      const edited = applyEdit(old, { ...edit, id: old.id });
+      const twin = edit.question && byMessage([...current.values()]).get(queryId(edited));
+      if (twin && twin.id !== old.id) {
+        throw new OffbookError('input', `The set already has "${twin.question}". Reword this one, or reject it.`);
+      }
+      current.set(old.id, edited);
+      changed.add(old.id);
+    }
+    return [...changed].map((id) => current.get(id)!);
+  });
+}
+
+/** The queries in use, with the pinned cases first. A pin overrules a query's label, but not its split. */
+export async function readConflictSet(shelf: QueryShelf): Promise<Query[]> {
+  const queries = byMessage((await shelf.read()).filter(inUse));
+  const pins = (await shelf.readPins()).map((pin) => {
     const old = queries.get(pin.id);
     queries.delete(pin.id);
-    return old
-      ? { ...old, kind: pin.kind, response: old.kind === pin.kind ? old.response : '' }
-      : { ...pin, pinOnly: true };
+    return old ? applyEdit(old, { id: old.id, kind: pin.kind }) : { ...pin, pinOnly: true };
   });
   return [...pins, ...queries.values()];
 }

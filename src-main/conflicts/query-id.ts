@@ -2,7 +2,8 @@ import { fold } from '../contract/lookup';
 import type { PlayerMessage, Query } from '../contract/queries';
 import { digest } from '../store/digest';
 
-export type UnplacedQuery = Omit<Query, 'topic' | 'split'>;
+/** Whoever wrote a query may know its topic. */
+export type UnplacedQuery = Omit<Query, 'topic' | 'split'> & { topic?: string };
 
 /** The same message in the same place is the same query, whatever its label. */
 export function queryId({ question, before }: PlayerMessage): string {

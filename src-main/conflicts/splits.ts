@@ -2,9 +2,9 @@ import type { Character } from '../characters/character';
 import { describedFacts, findLore } from '../characters/lore-search';
 import { groupBy } from '../contract/group-by';
 import { fold } from '../contract/lookup';
-import type { Query, Split } from '../contract/queries';
+import { historyOf, type Query, type Split } from '../contract/queries';
 import { digest } from '../store/digest';
-import type { UnplacedQuery } from './roleref-file';
+import type { UnplacedQuery } from './query-id';
 
 const shares: [Split, number][] = [
   ['train', 0.6],
@@ -12,16 +12,19 @@ const shares: [Split, number][] = [
   ['test', 0.2],
 ];
 
+export const topicOf = (subject: string): string => digest(subject, 8);
+
 /** Names the lore entry or the profile sentence that a query is about; one about neither is its own topic. */
-function topicFinder(character: Character): (query: UnplacedQuery) => string {
+function subjectFinder(character: Character): (query: UnplacedQuery) => string {
   const sources = [...character.lore.map(({ content }) => content), ...describedFacts(character)];
   const folded = sources.map(fold);
-  return ({ id, question, evidence, before }) => {
-    if (!evidence) return findLore(character, question, before)?.content ?? id;
+  return (query) => {
+    const { id, question, evidence } = query;
+    if (!evidence) return findLore(character, question, historyOf(query))?.content ?? id;
     const wanted = fold(evidence);
     const holders = sources.filter((_, index) => folded[index]!.includes(wanted));
     if (holders.length === 1) return holders[0]!;
-    return findLore(character, `${question} ${evidence}`, before)?.content ?? holders[0] ?? wanted;
+    return findLore(character, `${question} ${evidence}`, historyOf(query))?.content ?? holders[0] ?? wanted;
   };
 }
 
@@ -30,8 +33,8 @@ function topicFinder(character: Character): (query: UnplacedQuery) => string {
  * kinds are furthest below their share, so that even a small set has every kind in every split.
  */
 export function placeQueries(character: Character, existing: Query[], added: UnplacedQuery[]): Query[] {
-  const topicOf = topicFinder(character);
-  const withTopics = added.map((query) => ({ ...query, topic: digest(topicOf(query), 8) }));
+  const subjectOf = subjectFinder(character);
+  const withTopics = added.map((query) => ({ ...query, topic: query.topic ?? topicOf(subjectOf(query)) }));
   const groups = groupBy(withTopics, ({ topic }) => topic).map((group) => [group[0]!.topic, group] as const);
 
   const counts = new Map<string, number>();

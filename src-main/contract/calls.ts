@@ -1,9 +1,11 @@
 import { z } from 'zod';
+import { characterCalls, ofCharacter } from './character-calls';
 import type { Failure } from './errors';
-import { longestMessage } from './limits';
+import { fileSchema } from './files';
 import { modelSchema } from './models';
 import { progressSchema } from './progress';
-import { exchangeSchema, kindSchema, querySchema } from './queries';
+import { exchangeSchema, kindSchema, messageSchema, querySchema } from './queries';
+import { queryCalls } from './query-calls';
 import {
   methodSchema,
   openingsSchema,
@@ -14,46 +16,17 @@ import {
   verdictSchema,
 } from './tunings';
 
-const file = z.object({ name: z.string(), base64: z.string() });
-export type UploadedFile = z.infer<typeof file>;
-
-/** Each is an id or a unique name. */
-const ofCharacter = z.object({ character: z.string() });
 const onModel = ofCharacter.extend({ model: z.string() });
 /** Without a method, the tuning made last. */
 const ofTuning = onModel.extend({ method: methodSchema.optional() });
 
-const message = z.string().trim().min(1, 'is empty').max(longestMessage);
 const history = z.array(exchangeSchema).max(10_000).default([]);
-const named = z.object({ id: z.string(), name: z.string() });
+
 const checked = verdictSchema.extend({ question: z.string(), label: kindSchema.nullable() });
 
 export const calls = {
-  /** Puts the sample character into a workspace that has none. */
-  'characters.addSample': { input: z.object({}), output: z.null() },
-  'characters.list': { input: z.object({}), output: z.array(named) },
-  /** With `replace`, that character takes the card and keeps its queries, pins and tunings. */
-  'characters.import': { input: z.object({ file, replace: z.string().optional() }), output: named },
-  'characters.describe': {
-    input: ofCharacter,
-    output: named.extend({
-      description: z.string(),
-      loreEntries: z.number(),
-      queries: z.record(kindSchema, z.number()),
-      /** A held-out query of each kind, to try in chat. */
-      examples: z.array(z.object({ kind: kindSchema, question: z.string() })),
-    }),
-  },
-  'queries.import': {
-    input: ofCharacter.extend({ file }),
-    output: z.object({ added: z.number(), updated: z.number() }),
-  },
-  'pins.list': { input: ofCharacter, output: z.array(querySchema) },
-  'pins.set': {
-    /** A null kind removes the pin. */
-    input: ofCharacter.extend({ message, before: exchangeSchema.optional(), kind: kindSchema.nullable() }),
-    output: z.array(querySchema),
-  },
+  ...characterCalls,
+  ...queryCalls,
   'models.list': { input: z.object({}), output: z.array(modelSchema) },
   'models.add': {
     input: z.object({ source: z.string(), quantisation: z.string().optional(), name: z.string().optional() }),
@@ -78,17 +51,18 @@ export const calls = {
       falseAlarms: shareSchema.optional(),
       strength: strengthSchema.optional(),
       openings: openingsSchema.optional(),
+      retells: z.boolean().optional(),
     }),
     output: tuningSchema,
   },
-  'gate.check': { input: ofTuning.extend({ file }), output: z.array(checked) },
+  'gate.check': { input: ofTuning.extend({ file: fileSchema }), output: z.array(checked) },
   /** What the gate would do with each pinned case if it were not pinned. */
   'gate.checkPins': { input: ofTuning, output: z.array(checked) },
   /** Loads the model, the profile and the history, so that the next reply starts at once. */
   'chat.prepare': { input: ofTuning.extend({ history }), output: z.object({ backend: z.string() }) },
   'chat.turn': {
     input: ofTuning.extend({
-      message,
+      message: messageSchema,
       history,
       /** Ignores the tuning. */
       plain: z.boolean().default(false),
@@ -115,6 +89,7 @@ export const callEventSchema = z.union([
   z.object({ progress: progressSchema }),
   z.object({ verdict: verdictSchema }),
   z.object({ text: z.string() }),
+  z.object({ queries: z.array(querySchema) }),
 ]);
 export type CallEvent = z.infer<typeof callEventSchema>;
 

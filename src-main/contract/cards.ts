@@ -61,3 +61,26 @@ export type Card = z.infer<typeof cardSchema>;
 
 export const cardFormats = ['v2.json', 'v3.json', 'v2.png', 'v3.png', 'charx'] as const;
 export type CardFormat = (typeof cardFormats)[number];
+
+/** Where in a source a piece of text lies, in UTF-16 code units. */
+export const placeSchema = z.object({
+  source: z.string().regex(/^\w+$/),
+  start: z.number().int(),
+  end: z.number().int(),
+});
+export type Place = z.infer<typeof placeSchema>;
+
+const storyEventSchema = z.object({
+  place: placeSchema,
+  /** The source's file name. */
+  title: z.string(),
+  present: z.array(z.string()),
+  /** Whether this character was there. */
+  witnessed: z.boolean(),
+});
+export type StoryEvent = z.infer<typeof storyEventSchema>;
+
+/** A lore entry that was drawn from a source says so in its extensions, where other tools leave it alone. */
+export function eventOf({ extensions }: CardEntry): StoryEvent | undefined {
+  return extensions?.offbook_event ? storyEventSchema.safeParse(extensions.offbook_event).data : undefined;
+}

@@ -16,12 +16,13 @@ export function fold(text: string): string {
 export function findByIdOrName<Item extends { id: string; name: string }>(
   items: Item[],
   reference: string,
-  noun: 'character' | 'model',
+  noun: 'character' | 'deleted character' | 'model',
 ): Item {
   const byId = items.find(({ id }) => id === reference);
   const [first, ...others] = byId ? [byId] : items.filter(({ name }) => fold(name) === fold(reference));
   if (!first) {
-    throw new OffbookError('missing', `There is no ${noun} "${reference}". See "offbook ${noun} list" for the names.`);
+    const list = noun === 'deleted character' ? 'character list --deleted' : `${noun} list`;
+    throw new OffbookError('missing', `There is no ${noun} "${reference}". See "offbook ${list}" for the names.`);
   }
   if (others.length > 0) {
     const ids = [first, ...others].map(({ id }) => id).join(', ');

@@ -41,6 +41,8 @@ export const recipeSchema = z.object({
   lorePlacement: z.enum(['note', 'message']),
   /** Whether an English reply starts with stock words for its kind, where the author has written none. */
   stockOpening: z.boolean(),
+  /** Whether a wrong detail is put right by retelling the card's own words, where that can be done. */
+  retells: z.boolean(),
 });
 export type Recipe = z.infer<typeof recipeSchema>;
 
@@ -104,6 +106,8 @@ export const verdictSchema = z.object({
   kind: z.enum(conflictKinds).nullable(),
   /** The lore entry that the message was checked against. */
   lore: z.string().nullable(),
+  /** Of a long message, the sentence that scored highest. */
+  part: z.string().nullable(),
   /** The author's pin decided, whatever the score. */
   pinned: z.boolean(),
 });

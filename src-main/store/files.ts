@@ -56,3 +56,9 @@ export async function withLock<Result>(folder: string, work: () => Promise<Resul
     await release().catch(() => undefined);
   }
 }
+
+/** Runs work while holding the workspace's lock. */
+export type Locked = <Result>(work: () => Promise<Result>) => Promise<Result>;
+
+/** Enough to hide the wait for each sync, and well within any limit on open files. */
+export const filesAtOnce = 16;

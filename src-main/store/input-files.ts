@@ -1,6 +1,6 @@
 import { readFile, stat } from 'node:fs/promises';
 import type { z } from 'zod';
-import type { UploadedFile } from '../contract/calls';
+import type { UploadedFile } from '../contract/files';
 import { describeIssue, OffbookError, toFailure } from '../contract/errors';
 import { deepestNesting, largestInputBytes, tooLarge } from '../contract/limits';
 import { ifPresent } from './files';
@@ -61,12 +61,16 @@ export function checkShape<Data>(schema: z.ZodType<Data>, json: unknown, name: s
   );
 }
 
-export async function upload(path: string): Promise<UploadedFile> {
-  return { name: path, base64: Buffer.from(await readInput(path)).toString('base64') };
+export function fileOf(name: string, bytes: Uint8Array): UploadedFile {
+  return { name, base64: Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString('base64') };
 }
 
-export function parseUpload({ name, base64 }: UploadedFile): unknown {
-  return parseJson(Buffer.from(base64, 'base64'), name);
+export async function upload(path: string): Promise<UploadedFile> {
+  return fileOf(path, await readInput(path));
+}
+
+export function bytesOf({ base64 }: UploadedFile): Uint8Array {
+  return Buffer.from(base64, 'base64');
 }
 
 export async function readJsonInput(path: string): Promise<unknown> {

@@ -1,6 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { writeFile } from 'atomically';
+import type { z } from 'zod';
+import { digest } from './digest';
 import { floatBytes, ifPresent, readFloats } from './files';
 
 /**
@@ -26,6 +28,17 @@ export class ResultCache {
 
   async writeReply(key: string, reply: string): Promise<void> {
     await this.write(this.path('replies', `${key}.txt`), reply);
+  }
+
+  /** Something small to look at later, such as a job's report. A damaged one counts as absent. */
+  async readNote<Note>(about: unknown, schema: z.ZodType<Note>): Promise<Note | undefined> {
+    return readFile(this.path('notes', `${digest(about)}.json`), 'utf8')
+      .then((text) => schema.parse(JSON.parse(text)))
+      .catch(() => undefined);
+  }
+
+  async writeNote(about: unknown, note: unknown): Promise<void> {
+    await this.write(this.path('notes', `${digest(about)}.json`), JSON.stringify(note));
   }
 
   private async write(path: string, content: string | Uint8Array): Promise<void> {

@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import { methods, tuningSchema, type Method, type TuningRecord } from '../contract/tunings';
-import { withLock } from './files';
+import type { Locked } from './files';
 import { VectorDocument, type WithVectors } from './vector-document';
 
 /** One character's tunings on one model: at most one for each method. */
 export class TuningShelf {
   constructor(
     private readonly folder: string,
-    private readonly lockFolder: string,
+    private readonly locked: Locked,
   ) {}
 
   /** Without a method, the one made last. */
@@ -29,13 +29,11 @@ export class TuningShelf {
     floats: Float32Array,
     make: (previous: TuningRecord | null) => Omit<TuningRecord, 'vectors'>,
   ): Promise<TuningRecord> {
-    return withLock(this.lockFolder, () => this.document(method).replace(floats, make));
+    return this.locked(() => this.document(method).replace(floats, make));
   }
 
   async adjust(known: TuningRecord, change: (current: TuningRecord) => TuningRecord): Promise<TuningRecord> {
-    return withLock(this.lockFolder, () =>
-      this.document(known.gate.method).update((current) => change(current ?? known)),
-    );
+    return this.locked(() => this.document(known.gate.method).update((current) => change(current ?? known)));
   }
 
   private document(method: Method): VectorDocument<TuningRecord> {

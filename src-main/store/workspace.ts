@@ -1,17 +1,16 @@
+import { randomBytes } from 'node:crypto';
+import { cp, mkdir, rename, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { z } from 'zod';
-import { cardSchema, type Card } from '../contract/cards';
-import { querySchema, type Query } from '../contract/queries';
+import pLimit from 'p-limit';
+import type { Card } from '../contract/cards';
+import type { CharacterSummary } from '../contract/character-calls';
+import { OffbookError } from '../contract/errors';
+import { CardFolder, type StoredCard } from './card-folder';
 import { digest } from './digest';
-import { Document } from './document';
-import { listFolder, withLock } from './files';
+import { filesAtOnce, ifPresent, listFolder, withLock, writeDurably, type Locked } from './files';
+import { QueryShelf } from './query-shelf';
+import { SourceShelf } from './source-shelf';
 import { TuningShelf } from './tuning-shelf';
-
-const characterFile = z.object({ card: cardSchema });
-const queryFile = z.object({ queries: z.array(querySchema) });
-const queriesPerShard = 200;
-
-const byId = (a: Query, b: Query): number => (a.id < b.id ? -1 : 1);
 
 /** The same for a card that another tool has saved again with its keys in another order. */
 function canonical(value: unknown): unknown {
@@ -22,109 +21,151 @@ function canonical(value: unknown): unknown {
     .map(([key, inner]) => [key, canonical(inner)]);
 }
 
+function idFor(name: string, suffix = randomBytes(3).toString('hex')): string {
+  const letters = name.normalize('NFKD').toLowerCase().replace(/\p{M}/gu, '');
+  return `${
+    letters
+      .match(/[a-z0-9]+/g)
+      ?.join('-')
+      .slice(0, 32) ?? 'character'
+  }-${suffix}`;
+}
+
+export function justRemoved(id: string): OffbookError {
+  return new OffbookError('missing', `The character ${id} has just been deleted. Restore it, or import it again.`);
+}
+
 /** The author's work: a folder per character, of small text files. Every write holds the workspace's lock. */
 export class Workspace {
-  constructor(readonly folder: string) {}
+  private readonly living: string;
+  private readonly bin: string;
 
-  /** A damaged character is listed under its id, so that the others still open. */
-  async listCharacters(): Promise<{ id: string; name: string }[]> {
-    const characters = [];
-    for (const id of await listFolder(join(this.folder, 'characters'))) {
-      const name = await this.cardDocument(id)
-        .read()
-        .then(
-          (file) => file?.card.data.name.trim(),
-          () => id,
-        );
-      if (name !== undefined) characters.push({ id, name });
-    }
-    return characters;
+  constructor(readonly folder: string) {
+    this.living = join(folder, 'characters');
+    this.bin = join(folder, '.deleted');
+  }
+
+  async listCharacters(): Promise<CharacterSummary[]> {
+    return this.list(this.living);
+  }
+
+  async listDeleted(): Promise<CharacterSummary[]> {
+    return this.list(this.bin);
   }
 
   /** Nothing for an unknown id. */
   async readCard(id: string): Promise<Card | undefined> {
-    return /^[^./\\][^/\\\0]{0,100}$/.test(id) ? (await this.cardDocument(id).read())?.card : undefined;
+    return /^[^./\\][^/\\\0]{0,100}$/.test(id) ? (await this.character(id).read())?.card : undefined;
   }
 
-  /** A new character's id comes from its card's content, so adding a card twice adds it once. */
-  async saveCard(card: Card, replacedId?: string): Promise<string> {
-    const slug = card.data.name
-      .normalize('NFKD')
-      .toLowerCase()
-      .replace(/\p{M}/gu, '')
-      .match(/[a-z0-9]+/g)
-      ?.join('-')
-      .slice(0, 32);
-    const id = replacedId ?? `${slug ?? 'character'}-${digest(canonical(card), 6)}`;
-    await withLock(this.folder, () =>
-      this.cardDocument(id).update((existing) => (existing && !replacedId ? existing : { card })),
+  character(id: string): CardFolder {
+    return new CardFolder(join(this.living, id));
+  }
+
+  /** An imported character's id comes from its content, so importing a card twice adds it once. */
+  async addCards(cards: StoredCard[]): Promise<string[]> {
+    const withId = cards.map((stored) => ({
+      stored,
+      id: idFor(stored.card.data.name, digest(canonical(stored.card), 6)),
+    }));
+    const limit = pLimit(filesAtOnce);
+    const last = new Map<string, Promise<string>>();
+    return withLock(this.folder, () =>
+      Promise.all(
+        withId.map(({ stored, id }) => {
+          // Twins take turns, so that the second finds the first.
+          const earlier = last.get(id);
+          last.set(
+            id,
+            limit(async () => (await earlier, this.addCard(id, stored))),
+          );
+          return last.get(id)!;
+        }),
+      ),
     );
-    return id;
   }
 
-  async readQueries(id: string): Promise<Query[]> {
-    // Two branches may each have added the same query.
-    const queries = (await this.readShards(id)).flatMap(({ queries }) => queries);
-    return [...new Map(queries.map((query) => [query.id, query])).values()].sort(byId);
+  async createCharacter(card: Card): Promise<string> {
+    return withLock(this.folder, () => this.addCard(idFor(card.data.name), { card, assets: new Map() }));
   }
 
-  /**
-   * Saves the queries that `change` returns. A known one is rewritten in its shard; new ones go into new
-   * shards, so that two branches that add queries never touch the same file.
-   */
-  async saveQueries(id: string, change: (existing: Query[]) => Query[]): Promise<void> {
-    await withLock(this.folder, async () => {
-      const shards = await this.readShards(id);
-      const existing = shards.flatMap(({ queries }) => queries);
-      const saved = new Map(change(existing).map((query) => [query.id, query]));
-      for (const { document, queries } of shards) {
-        if (!queries.some((query) => saved.has(query.id))) continue;
-        await document.update(() => ({ queries: queries.map((query) => saved.get(query.id) ?? query) }));
-      }
-      for (const query of existing) saved.delete(query.id);
-      const added = [...saved.values()].sort(byId);
-      for (let start = 0; start < added.length; start += queriesPerShard) {
-        const queries = added.slice(start, start + queriesPerShard);
-        await new Document(this.path(id, 'queries', `${digest(queries, 10)}.json`), queryFile).update(() => ({
-          queries,
-        }));
-      }
+  async replaceCard(id: string, make: (card: Card) => StoredCard): Promise<void> {
+    await this.lockedFor(id)(async () => this.character(id).write(make((await this.readCard(id))!)));
+  }
+
+  async changeCard(id: string, change: (card: Card) => Card): Promise<void> {
+    await this.replaceCard(id, (card) => ({ card: change(card), assets: new Map() }));
+  }
+
+  /** The copy is made out of sight, so that a crash leaves no half of one. */
+  async duplicate(id: string, name: string): Promise<string> {
+    const copyId = idFor(name);
+    const copy = new CardFolder(join(this.living, `.${copyId}`));
+    await this.lockedFor(id)(async () => {
+      await cp(this.character(id).path, copy.path, { recursive: true });
+      const card = (await this.readCard(id))!;
+      await copy.write({ card: { ...card, data: { ...card.data, name } }, assets: new Map() });
+      await rename(copy.path, this.character(copyId).path);
+    });
+    return copyId;
+  }
+
+  /** Gives the character's id in the bin. */
+  async delete(id: string): Promise<string> {
+    return withLock(this.folder, async () => {
+      await writeDurably(join(this.bin, '.gitignore'), '*\n');
+      return this.move(id, this.living, this.bin);
     });
   }
 
-  async readPins(id: string): Promise<Query[]> {
-    return (await this.pinDocument(id).read())?.queries ?? [];
+  async restore(id: string): Promise<string> {
+    return withLock(this.folder, () => this.move(id, this.bin, this.living));
   }
 
-  async updatePins(id: string, change: (pins: Query[]) => Query[]): Promise<Query[]> {
-    const file = await withLock(this.folder, () =>
-      this.pinDocument(id).update((current) => ({ queries: change(current?.queries ?? []).toSorted(byId) })),
-    );
-    return file.queries;
+  queries(id: string): QueryShelf {
+    return new QueryShelf(this.character(id).path, this.lockedFor(id));
+  }
+
+  sources(id: string): SourceShelf {
+    return new SourceShelf(join(this.character(id).path, 'sources'), this.lockedFor(id));
   }
 
   tunings(id: string, modelId: string): TuningShelf {
-    return new TuningShelf(this.path(id, 'tunings', modelId), this.folder);
+    return new TuningShelf(join(this.character(id).path, 'tunings', modelId), this.lockedFor(id));
   }
 
-  private async readShards(id: string): Promise<{ document: Document<z.infer<typeof queryFile>>; queries: Query[] }[]> {
-    const shards = [];
-    for (const name of await listFolder(this.path(id, 'queries'), '.json')) {
-      const document = new Document(this.path(id, 'queries', name), queryFile);
-      shards.push({ document, queries: (await document.read())?.queries ?? [] });
+  /** A job may outlive its character, and must not write a folder back that has gone. */
+  private lockedFor(id: string): Locked {
+    return (work) =>
+      withLock(this.folder, async () => {
+        if (!(await ifPresent(stat(join(this.character(id).path, 'character.json'))))) throw justRemoved(id);
+        return work();
+      });
+  }
+
+  private async list(folder: string): Promise<CharacterSummary[]> {
+    const all = await pLimit(filesAtOnce).map(await listFolder(folder), (id) =>
+      new CardFolder(join(folder, id)).summary(id),
+    );
+    return all.filter((summary) => summary !== undefined);
+  }
+
+  private async addCard(id: string, stored: StoredCard): Promise<string> {
+    const known = await this.character(id).read();
+    const portrait = stored.portrait && digest(stored.portrait);
+    // The same words under another picture are another card.
+    if (portrait && known?.portrait && known.portrait !== portrait && !id.endsWith(portrait.slice(0, 4))) {
+      return this.addCard(id + portrait.slice(0, 4), stored);
     }
-    return shards;
+    if (!known || (portrait && !known.portrait))
+      await this.character(id).write({ ...stored, card: known?.card ?? stored.card });
+    return id;
   }
 
-  private cardDocument(id: string): Document<z.infer<typeof characterFile>> {
-    return new Document(this.path(id, 'character.json'), characterFile);
-  }
-
-  private pinDocument(id: string): Document<z.infer<typeof queryFile>> {
-    return new Document(this.path(id, 'pins.json'), queryFile);
-  }
-
-  private path(id: string, ...parts: string[]): string {
-    return join(this.folder, 'characters', id, ...parts);
+  private async move(id: string, from: string, to: string): Promise<string> {
+    const free = (await ifPresent(stat(join(to, id)))) ? idFor(id) : id;
+    await mkdir(to, { recursive: true });
+    await rename(join(from, id), join(to, free));
+    return free;
   }
 }

@@ -2,6 +2,7 @@ import type { Query } from '../contract/queries';
 import { quantile } from '../contract/thresholds';
 import type { TuningRecord } from '../contract/tunings';
 import { ascending, isConflict, rank, type Scored } from './maths/ranking';
+import { mean, variance } from './maths/vectors';
 
 const steps = 100;
 /** The bank's good messages count for as much as this many of the author's. */
@@ -24,6 +25,13 @@ export function goodScoreQuantiles(scores: Scored[], prior?: number[]): number[]
     const ownQuantile = quantile(own, (share * (own.length + 1) - 1) / Math.max(1, own.length - 1));
     return rounded(trust * ownQuantile + (1 - trust) * (prior ? quantile(prior, share) : 0));
   });
+}
+
+/** A new author is a new way of writing, so each quantile lies a standard deviation above the mean over writers. */
+export function cautiousQuantiles(byWriter: Scored[][]): number[] {
+  const quantiles = byWriter.map((scores) => Float32Array.from(goodScoreQuantiles(scores)));
+  const spread = variance(quantiles);
+  return [...mean(quantiles)].map((centre, step) => rounded(centre + Math.sqrt(spread[step]!))).sort((a, b) => a - b);
 }
 
 export function hasBothSides(queries: Pick<Query, 'kind'>[], least: number): boolean {

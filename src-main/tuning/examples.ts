@@ -1,8 +1,11 @@
 import type { Character } from '../characters/character';
+import { checkedLore } from '../characters/prompt';
 import type { Query } from '../contract/queries';
+import type { Method } from '../contract/tunings';
 import type { EncodedPrompt, Span } from '../engine/protocol';
 import { layerBand, pickLayers } from './layers';
-import { readMessages, type Reader } from './readings';
+import { partsOf } from './message-parts';
+import { readMessages, type Part, type Reader, type ReadingPlan, type ReadOptions } from './readings';
 
 /** A reply has said yes or no by now; later tokens would add only its subject to the direction. */
 const replyTokens = 8;
@@ -17,10 +20,15 @@ export function probeLayers(layerCount: number): { gate: number[]; direction: nu
   return { gate: [...new Set(gate)], direction: layerBand(layerCount, 1 / 3, 0.625) };
 }
 
+/** How a probe gate reads a message. The single-pass one has to take the reply's prompt as it is. */
+export function probePlan(method: Method, layers: number[]): ReadingPlan {
+  return { layers, spans: probeSpans, ...(method === 'full' && { recall: checkedLore, split: partsOf }) };
+}
+
 export interface Example<Source> {
   query: Source;
-  /** [span][gate layer][width] */
-  features: Float32Array;
+  /** Each has the states that the gate reads: [span][gate layer][width]. */
+  parts: Part[];
   /** The mean state over the start of the reference reply, if there is one: [direction layer][width]. */
   reply?: Float32Array;
 }
@@ -30,7 +38,7 @@ export async function readExamples<Source extends Pick<Query, 'question' | 'befo
   reader: Reader,
   character: Character,
   queries: Source[],
-  options: Parameters<typeof readMessages>[4],
+  { method = 'full', signal, onRead }: ReadOptions & { method?: Method },
 ): Promise<Example<Source>[]> {
   const { width, layers: layerCount } = reader.record;
   const { gate, direction: layers } = probeLayers(layerCount);
@@ -39,10 +47,19 @@ export async function readExamples<Source extends Pick<Query, 'question' | 'befo
     return [...probeSpans(prompt), ...(end > prompt.replyStart ? [{ start: prompt.replyStart, end }] : [])];
   };
   const replyOffset = 2 * layers.length * width;
-  const readings = await readMessages(reader, character, queries, { layers, spans }, options);
-  return readings.map((states, index) => ({
+  const readings = await readMessages(
+    reader,
+    character,
+    queries,
+    { ...probePlan(method, layers), spans },
+    { signal, onRead },
+  );
+  return readings.map((parts, index) => ({
     query: queries[index]!,
-    features: pickLayers(states.subarray(0, replyOffset), layers, gate, width),
-    reply: states.length > replyOffset ? states.slice(replyOffset) : undefined,
+    parts: parts.map(({ text, states }) => ({
+      text,
+      states: pickLayers(states.subarray(0, replyOffset), layers, gate, width),
+    })),
+    reply: parts[0]!.states.length > replyOffset ? parts[0]!.states.slice(replyOffset) : undefined,
   }));
 }

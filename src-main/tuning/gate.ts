@@ -1,10 +1,10 @@
 import { conflictKinds, kinds, type ConflictKind, type Kind } from '../contract/queries';
 import type { TuningRecord } from '../contract/tunings';
 import type { EncodedPrompt, Span } from '../engine/protocol';
-import { probeSpans } from './examples';
+import { probePlan } from './examples';
 import type { Linear } from './maths/ridge';
 import { cosine, divide, dot } from './maths/vectors';
-import type { ReadingPlan } from './readings';
+import type { Part, ReadingPlan } from './readings';
 
 /** A probe has weights for each kind; the paper's gate has one direction, on one layer. */
 export type Gate = TuningRecord['gate'] & Linear;
@@ -19,7 +19,7 @@ export function lastToken({ replyStart }: EncodedPrompt): Span[] {
 }
 
 export function planFor({ method, layers }: Gate): ReadingPlan {
-  return { layers, spans: method === 'paper' ? lastToken : probeSpans };
+  return method === 'paper' ? { layers, spans: lastToken } : probePlan(method, layers);
 }
 
 export function weightCount({ method, layers }: TuningRecord['gate'], width: number): number {
@@ -41,8 +41,15 @@ export function scoreOutputs([answerable = 0, ...conflicts]: number[]): GateScor
   return { score: highest - answerable, kind: conflictKinds[conflicts.indexOf(highest)] ?? null };
 }
 
-export function scoreStates(gate: Gate, states: Float32Array): GateScore {
+function scoreStates(gate: Gate, states: Float32Array): GateScore {
   return gate.method === 'paper'
     ? { score: cosine(gate.weights, states), kind: null }
     : scoreOutputs(probeOutputs(gate, states));
+}
+
+/** A message scores as its most suspect part. */
+export function scoreMessage(gate: Gate, parts: Part[]): GateScore & Part {
+  return parts
+    .map((part) => ({ ...part, ...scoreStates(gate, part.states) }))
+    .reduce((worst, next) => (next.score > worst.score ? next : worst));
 }

@@ -1,4 +1,4 @@
-import { parseMessages } from '../conflicts/roleref-file';
+import { readMessageFile } from '../conflicts/files/read';
 import type { CallOutput } from '../contract/calls';
 import { findByIdOrName } from '../contract/lookup';
 import { startStage, type Job } from '../contract/progress';
@@ -6,7 +6,7 @@ import type { Kind, PlayerMessage, Query } from '../contract/queries';
 import { falseAlarmsAt, thresholdFor } from '../contract/thresholds';
 import type { Method } from '../contract/tunings';
 import type { Handlers, Services } from '../services';
-import { parseUpload } from '../store/input-files';
+import { bytesOf } from '../store/input-files';
 import { obtainBankGate } from './bank/bank-gate';
 import { planFor } from './gate';
 import { fitPaper } from './paper-method';
@@ -86,7 +86,7 @@ export const tuningHandlers = {
     return record && viewOf(record, character, await queriesForTuning(services, character));
   },
 
-  async 'tuning.adjust'(services, { method, threshold, falseAlarms, strength, openings, ...input }) {
+  async 'tuning.adjust'(services, { method, threshold, falseAlarms, strength, openings, retells, ...input }) {
     const subject = await findSubject(services, input);
     const known = await subject.shelf.find(method);
     if (!known) throw notTuned(subject, method);
@@ -95,17 +95,18 @@ export const tuningHandlers = {
       ...(falseAlarms !== undefined && { falseAlarms, threshold: thresholdFor(record.goodScores, falseAlarms) }),
       ...(threshold !== undefined && { threshold, falseAlarms: falseAlarmsAt(record.goodScores, threshold) }),
       strength: strength ?? record.strength,
+      recipe: { ...record.recipe, retells: retells ?? record.recipe.retells },
       openings: { ...record.openings, ...openings },
     }));
   },
 
   async 'gate.check'(services, { file, method, ...input }, job) {
     const subject = await findSubject(services, input);
-    const messages = parseMessages(parseUpload(file), subject.character.name, file.name);
+    const messages = readMessageFile(file.name, bytesOf(file), subject.character.name);
     return checkMessages(
       services,
       subject,
-      { method, messages, pins: await services.workspace.readPins(subject.character.id) },
+      { method, messages, pins: await services.workspace.queries(subject.character.id).readPins() },
       job,
     );
   },
@@ -115,7 +116,7 @@ export const tuningHandlers = {
     return checkMessages(
       services,
       subject,
-      { method, messages: await services.workspace.readPins(subject.character.id), pins: [] },
+      { method, messages: await services.workspace.queries(subject.character.id).readPins(), pins: [] },
       job,
     );
   },

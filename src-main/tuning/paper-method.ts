@@ -49,7 +49,7 @@ export async function fitPaper(reader: Reader, character: Character, queries: Qu
     { layers, spans: lastToken },
     { signal: job.signal, onRead },
   );
-  const states = new Map(queries.map((query, index) => [query, divide(readings[index]!, layers.length)]));
+  const states = new Map(queries.map((query, index) => [query, divide(readings[index]![0]!.states, layers.length)]));
   const directionAt = (layer: number, from: Query[]): Float32Array => {
     const of = (kind: Query['kind']): Float32Array[] =>
       from.filter((query) => query.kind === kind).map((query) => states.get(query)![layer]!);
@@ -83,6 +83,7 @@ export async function fitPaper(reader: Reader, character: Character, queries: Qu
       instruct: false,
       lorePlacement: 'note',
       stockOpening: false,
+      retells: false,
     },
     ...calibrate(scored),
     bank: null,

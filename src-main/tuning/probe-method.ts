@@ -31,7 +31,7 @@ export async function fitProbe(
   const bankGate = await obtainBankGate(reader, { whole: false }, job);
   const bank = unpackVectors(bankGate);
   const onRead = startStage(job, 'Reading the queries', queries.length);
-  const examples = await readExamples(reader, character, queries, { signal: job.signal, onRead });
+  const examples = await readExamples(reader, character, queries, { method, signal: job.signal, onRead });
 
   startStage(job, 'Fitting the gate');
   const { probe, refined, scored, shift } = await refineProbe(bank.gate, examples);

@@ -1,7 +1,7 @@
 import type { Character } from '../characters/character';
-import { conversationFor } from '../characters/prompt';
+import { conversationFor, type Recall } from '../characters/prompt';
 import type { ModelRecord } from '../contract/models';
-import type { PlayerMessage } from '../contract/queries';
+import { historyOf, type PlayerMessage } from '../contract/queries';
 import type { Engine } from '../engine/engine';
 import type { CapturePrompt, EncodedPrompt, Span } from '../engine/protocol';
 import { digest } from '../store/digest';
@@ -18,29 +18,46 @@ export interface Reader {
 export interface ReadingPlan {
   layers: number[];
   spans: (prompt: EncodedPrompt) => Span[];
+  /** Left out, the prompt has the same lore as the reply's. */
+  recall?: Recall;
+  /** Cuts a message into the parts that are read one by one. Left out, it is read whole. */
+  split?: (message: string) => string[];
 }
 
 /** A message, and for measuring a direction, its reference reply. */
 export type Readable = PlayerMessage & { response?: string };
 
+export interface ReadOptions {
+  signal: AbortSignal;
+  onRead?: (count: number) => void;
+}
+
+/** A message or a part of one, with its hidden states: [span][layer][width]. */
+export interface Part {
+  text: string;
+  states: Float32Array;
+}
+
 /** So many are encoded at a time, which bounds memory on a large set. */
 const chunkSize = 512;
 
-/** The hidden states of each message, [span][layer][width], from the cache where it has them. */
-export async function readMessages(
+async function readWhole(
   { engine, record, cache }: Reader,
   character: Character,
   messages: Readable[],
   plan: ReadingPlan,
-  { signal, onRead }: { signal: AbortSignal; onRead?: (count: number) => void },
+  { signal, onRead }: ReadOptions,
 ): Promise<Float32Array[]> {
   const results: Float32Array[] = [];
   let done = 0;
   for (let start = 0; start < messages.length; start += chunkSize) {
     const conversations = messages
       .slice(start, start + chunkSize)
-      .map(({ question, before, response }) =>
-        conversationFor(character, before ? [before] : [], question, { opening: response }),
+      .map((message) =>
+        conversationFor(character, historyOf(message), message.question, {
+          opening: message.response,
+          recall: plan.recall,
+        }),
       );
     const missing: { index: number; key: string; prompt: CapturePrompt }[] = [];
     for (const [offset, encoded] of (await engine.request('encode', conversations, { signal })).entries()) {
@@ -69,4 +86,25 @@ export async function readMessages(
       .finally(() => Promise.all(writes));
   }
   return results;
+}
+
+/** The parts of each message, from the cache where it has them. A reference reply is read only after a whole one. */
+export async function readMessages(
+  reader: Reader,
+  character: Character,
+  messages: Readable[],
+  plan: ReadingPlan,
+  { signal, onRead }: ReadOptions,
+): Promise<Part[][]> {
+  const cut = messages.map((message): Readable[] => {
+    const texts = plan.split?.(message.question) ?? [];
+    return texts.length > 1 ? texts.map((question) => ({ question, before: message.before })) : [message];
+  });
+  const all = cut.flat();
+  const states = await readWhole(reader, character, all, plan, {
+    signal,
+    onRead: (count) => onRead?.((count / (all.length || 1)) * messages.length),
+  });
+  let next = 0;
+  return cut.map((parts) => parts.map(({ question }) => ({ text: question, states: states[next++]! })));
 }

@@ -1,11 +1,11 @@
-import type { Character } from '../characters/character';
+import { speaksEnglish, type Character } from '../characters/character';
 import { conversationFor } from '../characters/prompt';
 import { defaultSampling } from '../characters/speech';
 import { startStage, type Job } from '../contract/progress';
 import { conflictKinds, type Query } from '../contract/queries';
 import type { Recipe } from '../contract/tunings';
 import type { Reader } from './readings';
-import { planRejection, speaksEnglish } from './rejection';
+import { planRejection } from './rejection';
 import { writeReplies } from './replies';
 import { denies, markRejection } from './reply-checks';
 import type { Directions } from './tuning';
@@ -25,6 +25,7 @@ export function startingRecipe(layers: number[], stockOpening: boolean): Recipe 
     instruct: false,
     lorePlacement: 'note',
     stockOpening,
+    retells: true,
   };
 }
 

@@ -1,7 +1,7 @@
 import type { Query } from '../contract/queries';
 import { foldOf, hasBothSides, meanGoodScore, type ScoredQuery } from './calibration';
 import type { Example } from './examples';
-import { oneHot, probeOutputs, scoreOutputs } from './gate';
+import { oneHot, probeOutputs, scoreMessage, scoreOutputs, type Gate } from './gate';
 import { auroc } from './maths/ranking';
 import { centreTargets, Ridge, type Linear } from './maths/ridge';
 import { combine } from './maths/vectors';
@@ -22,8 +22,10 @@ export interface Refinement {
  * Fits a correction to the bank's probe on the author's train split. It is kept only if it ranks the held-out
  * queries better, and the validation split by itself no worse.
  */
-export async function refineProbe(bank: Linear, examples: Example<Query>[]): Promise<Refinement> {
-  const outputs = examples.map(({ features }) => probeOutputs(bank, features));
+export async function refineProbe(bank: Gate, examples: Example<Query>[]): Promise<Refinement> {
+  // A long message is learnt from by the part that the bank's gate suspects most.
+  const features = examples.map(({ parts }) => scoreMessage(bank, parts).states);
+  const outputs = features.map((states) => probeOutputs(bank, states));
   const scoreAll = (corrections?: Map<number, number[]>): ScoredQuery[] =>
     examples.map(({ query }, row) => {
       const corrected = outputs[row]!.map((output, kind) => output + (corrections?.get(row)?.[kind] ?? 0));
@@ -41,13 +43,18 @@ export async function refineProbe(bank: Linear, examples: Example<Query>[]): Pro
   );
   // Centred, so that the mix of kinds which the author happened to write does not move the scores.
   const { centred } = centreTargets(errors, train);
-  const ridge = await Ridge.prepare(examples.map(({ features }) => features));
+  const ridge = await Ridge.prepare(features);
 
   const heldOut = (scored: ScoredQuery[]): number => auroc(scored.filter(({ split }) => split !== 'test'));
   const validation = (scored: ScoredQuery[]): number => auroc(scored.filter(({ split }) => split === 'validation'));
   let best: { penalty?: number; scored: ScoredQuery[] } = unrefined;
   for (const penalty of penalties) {
-    const corrections = await ridge.crossPredict(train, (row) => foldOf(examples[row]!.query), centred, penalty);
+    const corrections = await ridge.crossPredict(
+      { train, wanted: train },
+      (row) => foldOf(examples[row]!.query),
+      centred,
+      penalty,
+    );
     ridge.predict(train, others, centred, penalty).forEach((correction, n) => corrections.set(others[n]!, correction));
     const scored = scoreAll(corrections);
     if (heldOut(scored) > heldOut(best.scored) && validation(scored) >= validation(unrefined.scored))

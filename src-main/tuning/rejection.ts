@@ -1,10 +1,10 @@
-import type { Character } from '../characters/character';
-import { findDescribed } from '../characters/lore-search';
+import { speaksEnglish, type Character } from '../characters/character';
 import type { PromptExtras } from '../characters/prompt';
-import { looksEnglish } from '../characters/words';
+
 import { conflictKinds, type ConflictKind } from '../contract/queries';
 import type { TuningRecord } from '../contract/tunings';
 import type { Steering } from '../engine/protocol';
+import { truthFor } from './correction';
 import { pickLayers } from './layers';
 import { mean } from './maths/vectors';
 import type { Directions } from './tuning';
@@ -33,12 +33,10 @@ export type RejectionSettings = Pick<TuningRecord, 'recipe' | 'strength' | 'open
 export interface Rejection extends PromptExtras {
   /** What follows the opening when the model's own words are dropped. */
   fallback?: string;
+  /** Whether the opening is followed by what is recalled, retold, where that can be done. */
+  retells?: boolean;
   steering?: Steering;
   steeredTokens?: number;
-}
-
-export function speaksEnglish({ description, lore }: Character): boolean {
-  return looksEnglish([description, ...lore.slice(0, 5).map(({ content }) => content)].join(' '));
 }
 
 /** At strength 0 nothing changes, except for opening words that the author wrote. `variant` picks a stock opening. */
@@ -62,7 +60,12 @@ export function planRejection(
     opening,
     fallback,
     // The truth is easier to give when it stands right before the message.
-    recall: kind === 'profile' ? (message) => findDescribed(character, message) : undefined,
+    recall: kind ? truthFor(kind) : undefined,
+    retells:
+      recipe.retells &&
+      (kind === 'profile' || kind === 'fact') &&
+      /[.!?]$/.test(opening ?? '') &&
+      speaksEnglish(character),
     instruction: kind && recipe.instruct ? instructions[kind] : undefined,
     lorePlacement: recipe.lorePlacement,
     steering: { layers: recipe.layers, vectors: vectors.map((value) => value * recipe.scale * strength) },

@@ -1,10 +1,13 @@
 import type { Character } from '../characters/character';
 import { conversationFor } from '../characters/prompt';
 
-import type { PlayerMessage } from '../contract/queries';
+import { historyOf, type PlayerMessage } from '../contract/queries';
 import type { Sampling } from '../engine/protocol';
 import { digest } from '../store/digest';
 import { floatBytes } from '../store/files';
+import { LocalAuthor } from '../writing/local-author';
+import { Writer } from '../writing/writer';
+import { correctionFor } from './correction';
 import type { Reader } from './readings';
 import type { Rejection } from './rejection';
 import { replyText, samplingFor } from './reply-text';
@@ -20,8 +23,12 @@ export async function writeReplies(
 ): Promise<string[]> {
   const { steering, steeredTokens } = rejection;
   const sampling = samplingFor(rejection, usualSampling);
-  const conversations = messages.map(({ question, before }) =>
-    conversationFor(character, before ? [before] : [], question, rejection),
+  const writer = new Writer(new LocalAuthor(record.hash, engine, { signal }), cache);
+  const corrections = await Promise.all(
+    messages.map((message) => correctionFor(writer, character, historyOf(message), message.question, rejection)),
+  );
+  const conversations = messages.map((message) =>
+    conversationFor(character, historyOf(message), message.question, rejection),
   );
   const prompts = await engine.request('encode', conversations, { signal });
   const treatment = [
@@ -32,11 +39,13 @@ export async function writeReplies(
   const keys = prompts.map(({ tokens }) => digest([treatment, tokens], 32));
   const texts = await Promise.all(keys.map((key) => cache.readReply(key)));
 
-  const missing = [...texts.keys()].filter((index) => texts[index] === undefined);
+  const missing = [...texts.keys()].filter((index) => texts[index] === undefined && !corrections[index]);
   const input = { prompts: missing.map((index) => prompts[index]!), sampling, steering, steeredTokens };
   for (const [n, { text }] of (await engine.request('generate', input, { signal })).entries()) {
     texts[missing[n]!] = text;
     await cache.writeReply(keys[missing[n]!]!, text);
   }
-  return texts.map((text = '', index) => replyText(character, messages[index]!, rejection, text, true));
+  return texts.map(
+    (text = '', index) => corrections[index] ?? replyText(character, messages[index]!, rejection, text, true),
+  );
 }

@@ -1,16 +1,15 @@
 import type { Character } from '../characters/character';
-import { findLore } from '../characters/lore-search';
+import { checkedLore } from '../characters/prompt';
+import { sentenceEnd } from '../characters/sentences';
 import { spokenPart } from '../characters/speech';
 import { terms } from '../characters/words';
-import type { PlayerMessage } from '../contract/queries';
+import { historyOf, type PlayerMessage } from '../contract/queries';
 import type { Sampling } from '../engine/protocol';
 import type { Rejection } from './rejection';
 import { breaksCharacter, isGrounded, loops } from './reply-checks';
 
 // A small model that has said "no" tends to go on and invent. So after an opening it gets one careful sentence,
 // which the player sees only if it keeps to the card.
-
-const sentenceEnd = /(?<!\b(?:Mr|Mrs|Ms|Dr|St|Lt|Sgt))[.!?…]["”’)]?(?=\s)|[。！？]|\S(?=\n)/;
 
 export function samplingFor({ opening }: Rejection, sampling: Sampling): Sampling {
   if (!opening) return sampling;
@@ -31,7 +30,7 @@ function speaksOfSelfByName({ name }: Character, sentence: string): boolean {
 /** What the player sees, given what the model has written so far. It only ever grows. */
 export function replyText(
   character: Character,
-  { question, before }: PlayerMessage,
+  message: PlayerMessage,
   { opening, fallback = '' }: Rejection,
   generated: string,
   done: boolean,
@@ -42,7 +41,8 @@ export function replyText(
   if (!end) return opening + fallback;
   const ending = generated.slice(0, end.index + end[0].length).replace(/^\s+/, ' ');
   const sentence = (opening.split(/[.!?。！？]/).at(-1) ?? '') + ending;
-  const known = [character.profile, findLore(character, question, before)?.content, opening].join('\n');
+  const { question } = message;
+  const known = [character.profile, checkedLore(character, historyOf(message), question), opening].join('\n');
   const sound =
     isGrounded(sentence, known, question) &&
     !breaksCharacter(ending, known) &&

@@ -38,12 +38,12 @@ export async function openReader(services: Services, model: ModelRecord, signal:
 
 /** The queries that tuning uses: the pinned ones, then a stable sample of the rest. */
 export async function queriesForTuning(services: Services, character: Character): Promise<Query[]> {
-  return (await readConflictSet(services.workspace, character.id)).slice(0, mostQueries);
+  return (await readConflictSet(services.workspace.queries(character.id))).slice(0, mostQueries);
 }
 
-function inputsOf({ profile, reminder, lore }: Character, queries: Query[]): string {
+function inputsOf({ profile, reminder, lore, scan }: Character, queries: Query[]): string {
   const used = queries.map(({ kind, question, response, before, split }) => [kind, question, response, before, split]);
-  return digest([promptVersion, profile, reminder, lore, used]);
+  return digest([promptVersion, profile, reminder, lore, scan, used]);
 }
 
 export function viewOf(record: TuningRecord, character: Character, queries: Query[]): TuningView {
@@ -90,6 +90,7 @@ export async function saveTuning(
       threshold: thresholdFor(fitted.goodScores, falseAlarms),
       falseAlarms,
       strength: previous?.strength ?? 1,
+      recipe: { ...fitted.recipe, retells: (previous ?? fitted).recipe.retells },
       openings: previous?.openings ?? {},
       directionLayers: fitted.directions.layers,
     };

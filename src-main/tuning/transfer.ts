@@ -2,7 +2,7 @@ import { OffbookError } from '../contract/errors';
 import { startStage, type Job } from '../contract/progress';
 import type { Query } from '../contract/queries';
 import { calibrate, canSetThreshold, meanGoodScore, type ScoredQuery } from './calibration';
-import { planFor, scoreStates } from './gate';
+import { planFor, scoreMessage } from './gate';
 import type { Scored } from './maths/ranking';
 import { readMessages, type Reader } from './readings';
 import type { Subject } from './subject';
@@ -44,7 +44,7 @@ export async function transferTuning(
   const states = await readMessages(reader, character, unseen, planFor(gate), { signal: job.signal, onRead });
   const scored: ScoredQuery[] = unseen.map((query, index) => ({
     ...query,
-    score: scoreStates(gate, states[index]!).score,
+    score: scoreMessage(gate, states[index]!).score,
   }));
   const onValidation = (scores: (Scored & { split?: string })[]): number =>
     meanGoodScore(scores.filter(({ split }) => split === 'validation'));

@@ -1,10 +1,11 @@
 import type { Character } from '../characters/character';
 import { findLore } from '../characters/lore-search';
 import { findPin } from '../conflicts/conflict-set';
-import type { PlayerMessage, Query } from '../contract/queries';
+import { historyOf, type PlayerMessage, type Query } from '../contract/queries';
 import { fires } from '../contract/thresholds';
 import type { Verdict } from '../contract/tunings';
-import { scoreStates } from './gate';
+import { scoreMessage } from './gate';
+import type { Part } from './readings';
 import type { Tuning } from './tuning';
 
 /** The gate's decision on a message, unless the author has pinned their own. */
@@ -13,9 +14,10 @@ export function decide(
   { gate, record }: Tuning,
   pins: Query[],
   message: PlayerMessage,
-  states: Float32Array,
+  parts: Part[],
+  history = historyOf(message),
 ): Verdict {
-  const { score, kind } = scoreStates(gate, states);
+  const { score, kind, text } = scoreMessage(gate, parts);
   const { threshold } = record;
   const pin = findPin(pins, message);
   return {
@@ -23,7 +25,8 @@ export function decide(
     threshold,
     fired: pin ? pin.kind !== 'answerable' : fires(score, threshold),
     kind: pin && pin.kind !== 'answerable' ? pin.kind : kind,
-    lore: findLore(character, message.question, message.before)?.content ?? null,
+    lore: findLore(character, text, history)?.content ?? null,
+    part: parts.length > 1 ? text : null,
     pinned: pin !== undefined,
   };
 }

@@ -1,23 +1,39 @@
 import { create } from 'zustand';
 import type { CallOutput } from '../../src-main/contract/calls';
 import { call } from '../api';
+import { readSettled } from '../saving';
+
+export type Tab = 'Character' | 'Queries' | 'Chat';
 
 interface CharacterState {
-  list: CallOutput<'characters.list'>;
+  /** Absent until it has been read. */
+  list?: CallOutput<'characters.list'>;
+  deleted: CallOutput<'characters.deleted'>;
   selectedId?: string;
   selected?: CallOutput<'characters.describe'>;
+  tab: Tab;
 }
 
 export const useCharacters = create<CharacterState>(() => ({
-  list: [],
+  deleted: [],
   selectedId: localStorage.getItem('character') ?? undefined,
+  tab: (localStorage.getItem('tab') as Tab | null) ?? 'Chat',
 }));
 
-export async function refreshCharacters(wantedId = useCharacters.getState().selectedId): Promise<void> {
-  const list = await call('characters.list', {});
-  const selectedId = (list.find(({ id }) => id === wantedId) ?? list[0])?.id;
+let latestRefresh = 0;
+
+export async function refreshCharacters(wantedId?: string): Promise<void> {
+  const refresh = ++latestRefresh;
+  if (wantedId) useCharacters.setState({ selectedId: wantedId });
+  const [all, deleted] = await readSettled(() =>
+    Promise.all([call('characters.list', {}), call('characters.deleted', {})]),
+  );
+  if (refresh !== latestRefresh) return;
+  const list = all.sort((a, b) => a.name.localeCompare(b.name, undefined, { numeric: true }));
+  const selectedId = (list.find(({ id }) => id === useCharacters.getState().selectedId) ?? list[0])?.id;
   useCharacters.setState(({ selected }) => ({
     list,
+    deleted,
     selectedId,
     selected: selected?.id === selectedId ? selected : undefined,
   }));

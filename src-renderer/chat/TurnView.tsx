@@ -1,8 +1,9 @@
 import { memo, type ReactElement } from 'react';
 import type { Range } from '../tuning/score-range';
 import type { Pair } from '../tuning/store';
+import { KindButtons } from '../ui/KindButtons';
 import { GateMeter } from './GateMeter';
-import { pin, type Turn } from './store';
+import { pin, saveAsQuery, type Turn } from './store';
 
 function Reply({ turn, side }: { turn: Turn; side: 'plain' | 'tuned' }): ReactElement {
   const steered = side === 'tuned' && turn.verdict?.fired;
@@ -48,10 +49,11 @@ export const TurnView = memo(function TurnView({
       )}
       {verdict && (
         <div className="spread turn-notes small">
-          {verdict.lore ? (
+          {verdict.lore || verdict.part ? (
             <details>
-              <summary>Lore it checked</summary>
-              <p>{verdict.lore}</p>
+              {' '}
+              <summary>What it checked</summary> {verdict.part && <p>The sentence “{verdict.part}”</p>}{' '}
+              {verdict.lore && <p>Lore: {verdict.lore}</p>}
             </details>
           ) : (
             <span />
@@ -64,6 +66,14 @@ export const TurnView = memo(function TurnView({
           </span>
         </div>
       )}
+      <div className="inline save-query small muted">
+        {turn.savedAs ? 'Saved as a query:' : 'Save as a query:'}
+        <KindButtons
+          label="Save as a query"
+          value={turn.savedAs}
+          onChange={(kind) => void saveAsQuery(pair, index, kind)}
+        />
+      </div>
     </li>
   );
 });

@@ -3,7 +3,8 @@ import type { Exchange, Kind } from '../../src-main/contract/queries';
 import type { Verdict } from '../../src-main/contract/tunings';
 import { call } from '../api';
 import { select } from '../selection';
-import { adjustmentsSaved, useTuning, type Pair } from '../tuning/store';
+import { allSaved } from '../saving';
+import { useTuning, type Pair } from '../tuning/store';
 import { failureText, notifyFailure } from '../ui/notices';
 
 type Side = 'plain' | 'tuned';
@@ -18,6 +19,8 @@ export interface Turn extends Record<Side, string> {
   failure?: string;
   /** The kind that the author has pinned this message as, since it was sent. */
   pinnedAs?: Kind;
+  /** The kind under which the author has added it to the conflict set. */
+  savedAs?: Kind;
 }
 
 interface ChatState {
@@ -74,7 +77,7 @@ export async function send(pair: Pair, message: string): Promise<void> {
   };
 
   try {
-    await adjustmentsSaved();
+    await allSaved();
     const { reply, verdict } = await play('tuned');
     // With the gate shut and the same history, the plain reply is this one, word for word.
     if (!verdict?.fired && finished.every((turn) => turn.plain === turn.tuned)) update(() => ({ plain: reply }));
@@ -103,6 +106,20 @@ export async function pin(pair: Pair, index: number, message: string, kind: Kind
       pinnedAs: kind ?? undefined,
       verdict: verdict && { ...verdict, pinned: false },
     }));
+    await select({});
+  } catch (error) {
+    notifyFailure(error);
+  }
+}
+
+/** The turn before goes with it, as the gate saw it. */
+export async function saveAsQuery(pair: Pair, index: number, kind: Kind): Promise<void> {
+  const turns = useChat.getState().chats[chatKey(pair)] ?? [];
+  const earlier = turns.slice(0, index).findLast((turn) => turn.complete);
+  const before = earlier && { message: earlier.message, reply: earlier.tuned };
+  try {
+    await call('queries.add', { character: pair.character, question: turns[index]!.message, before, kind });
+    changeTurn(pair, index, () => ({ savedAs: kind }));
     await select({});
   } catch (error) {
     notifyFailure(error);

@@ -1,6 +1,6 @@
 import type { ReactElement } from 'react';
 import { describeTimeLeft } from '../../src-main/contract/progress';
-import { useJob } from './job';
+import { useJob } from './store';
 
 export function JobStatus(): ReactElement | null {
   const { running, failure } = useJob();

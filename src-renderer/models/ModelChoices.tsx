@@ -5,6 +5,8 @@ import { useModels } from './store';
 /** A model on this machine, or where to get one. */
 export type ModelChoice = { id: string } | { source: string; typed?: boolean };
 
+export const firstChoice = (id?: string): ModelChoice => (id ? { id } : { source: suggestedModels[0].source });
+
 interface Props {
   choice: ModelChoice;
   disabled: boolean;

@@ -34,7 +34,7 @@ function Picker(props: {
 export function Research({ pair, tuning, busy }: { pair: Pair; tuning: TuningView; busy: boolean }): ReactElement {
   const [method, setMethod] = useState(tuning.gate.method);
   const [from, setFrom] = useState(pair);
-  const characters = useCharacters((state) => state.list);
+  const characters = useCharacters((state) => state.list) ?? [];
   const models = useModels((state) => state.list);
   const { test, gate, recipe, transfer } = tuning;
   const facts = {

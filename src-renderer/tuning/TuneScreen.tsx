@@ -1,9 +1,10 @@
 import { useState, type ReactElement } from 'react';
 import type { CallOutput } from '../../src-main/contract/calls';
-import { suggestedModels } from '../../src-main/contract/models';
-import { ModelChoices, type ModelChoice } from '../models/ModelChoices';
-import { tune, useJob } from './job';
-import { JobStatus } from './JobStatus';
+
+import { JobStatus } from '../jobs/JobStatus';
+import { useBusy } from '../jobs/store';
+import { firstChoice, ModelChoices } from '../models/ModelChoices';
+import { tune } from './job';
 
 interface Props {
   character: CallOutput<'characters.describe'>;
@@ -12,8 +13,8 @@ interface Props {
 }
 
 export function TuneScreen({ character, modelId, onTuned }: Props): ReactElement {
-  const [choice, setChoice] = useState<ModelChoice>(modelId ? { id: modelId } : { source: suggestedModels[0].source });
-  const busy = useJob((state) => state.running !== undefined);
+  const [choice, setChoice] = useState(firstChoice(modelId));
+  const busy = useBusy();
 
   return (
     <div className="tune-screen">

@@ -1,10 +1,11 @@
 import type { ReactElement } from 'react';
 import { conflictKinds, type ConflictKind } from '../../src-main/contract/queries';
 import { strongest, type TuningView } from '../../src-main/contract/tunings';
+import { JobStatus } from '../jobs/JobStatus';
+import { useBusy } from '../jobs/store';
 import { kindLabels } from '../ui/kinds';
 import { NumberBox } from '../ui/NumberBox';
-import { improveGate, tune, useJob } from './job';
-import { JobStatus } from './JobStatus';
+import { improveGate, tune } from './job';
 import { Research } from './Research';
 import { adjust, type Pair } from './store';
 import { ThresholdControl } from './ThresholdControl';
@@ -17,7 +18,7 @@ const openingHints: Record<ConflictKind, string> = {
 };
 
 export default function TuningPanel({ pair, tuning }: { pair: Pair; tuning: TuningView }): ReactElement {
-  const busy = useJob((state) => state.running !== undefined);
+  const busy = useBusy();
   const { strength, bank, openings, gate } = tuning;
   const strengthRange = { min: 0, max: strongest, step: 0.05 };
   return (
@@ -57,8 +58,18 @@ export default function TuningPanel({ pair, tuning }: { pair: Pair; tuning: Tuni
           />
         </div>
         <p className="muted small">
-          Raise it if replies still play along. Lower it if they ramble or lose their voice.
+          Raise it if replies still play along. Lower it if they ramble or lose their voice.{' '}
         </p>
+        {gate.method !== 'paper' && (
+          <label className="inline small">
+            <input
+              type="checkbox"
+              checked={tuning.recipe.retells}
+              onChange={({ target }) => adjust(pair, { retells: target.checked })}
+            />
+            Correct wrong details in the card’s own words
+          </label>
+        )}
       </section>
       {gate.method !== 'paper' && (
         <details>

@@ -3,7 +3,7 @@ import type { CallInput } from '../../src-main/contract/calls';
 import { falseAlarmsAt, thresholdFor } from '../../src-main/contract/thresholds';
 import type { TuningView } from '../../src-main/contract/tunings';
 import { call } from '../api';
-import { notifyFailure } from '../ui/notices';
+import { readSettled, save } from '../saving';
 
 export interface Pair {
   character: string;
@@ -18,24 +18,16 @@ interface TuningState {
 
 export const useTuning = create<TuningState>(() => ({ tuning: null }));
 
-type Adjustment = Pick<CallInput<'tuning.adjust'>, 'threshold' | 'strength' | 'openings'>;
+type Adjustment = Pick<CallInput<'tuning.adjust'>, 'threshold' | 'strength' | 'openings' | 'retells'>;
 let unsaved: (Pair & Adjustment & Pick<CallInput<'tuning.adjust'>, 'method'>) | undefined;
-let saving: Promise<void> = Promise.resolve();
-let latestRefresh = 0;
 
-/** Resolves once every slider move so far is on disk. */
-export function adjustmentsSaved(): Promise<void> {
-  return saving;
-}
+let latestRefresh = 0;
 
 export async function refreshTuning(character?: string, model?: string): Promise<void> {
   const refresh = ++latestRefresh;
-  const saved = saving;
-  await saved;
-  const tuning = character && model ? await call('tuning.find', { character, model }) : null;
+  const tuning = character && model ? await readSettled(() => call('tuning.find', { character, model })) : null;
   if (refresh !== latestRefresh) return;
-  // A slider moved meanwhile, so what was read is already old.
-  if (saved !== saving) return refreshTuning(character, model);
+
   useTuning.setState({ loadedFor: { character, model }, tuning });
 }
 
@@ -44,15 +36,15 @@ export function adjust(pair: Pair, adjustment: Adjustment): void {
   const { tuning } = useTuning.getState();
   if (!tuning) return;
 
-  const { threshold } = adjustment;
+  const { threshold, retells = tuning.recipe.retells } = adjustment;
   const falseAlarms = threshold === undefined ? tuning.falseAlarms : falseAlarmsAt(tuning.goodScores, threshold);
-  useTuning.setState({ tuning: { ...tuning, ...adjustment, falseAlarms } });
+  useTuning.setState({ tuning: { ...tuning, ...adjustment, falseAlarms, recipe: { ...tuning.recipe, retells } } });
 
   unsaved = { ...unsaved, ...adjustment, ...pair, method: tuning.gate.method };
-  saving = saving.then(async () => {
+  save(async () => {
     const input = unsaved;
     unsaved = undefined;
-    if (input) await call('tuning.adjust', input).catch(notifyFailure);
+    if (input) await call('tuning.adjust', input);
   });
 }
 

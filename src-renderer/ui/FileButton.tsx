@@ -2,22 +2,27 @@ import { useRef, type ReactElement, type ReactNode } from 'react';
 
 interface Props {
   children: ReactNode;
-  onFiles: (files: File[]) => Promise<void>;
+  onFiles: (files: File[]) => unknown;
+  accept: string;
+  multiple?: boolean;
+  className?: string;
 }
 
-export function FileButton({ children, onFiles }: Props): ReactElement {
+export function FileButton({ children, onFiles, accept, multiple = true, className }: Props): ReactElement {
   const picker = useRef<HTMLInputElement>(null);
   return (
     <>
-      <button onClick={() => picker.current?.click()}>{children}</button>
+      <button className={className} onClick={() => picker.current?.click()}>
+        {children}
+      </button>
       <input
         ref={picker}
         type="file"
-        accept=".json,application/json"
-        multiple
+        accept={accept}
+        multiple={multiple}
         hidden
         onChange={({ target }) => {
-          void onFiles([...(target.files ?? [])]);
+          onFiles([...(target.files ?? [])]);
           // So that picking the same file again counts as a change.
           target.value = '';
         }}

@@ -5,6 +5,7 @@ interface Notice {
   id: number;
   text: string;
   failed: boolean;
+  undo?: () => void;
 }
 
 export const useNotices = create<{ notices: Notice[] }>(() => ({ notices: [] }));
@@ -15,12 +16,12 @@ export function dismiss(id: number): void {
 }
 
 /** Good news fades; a failure stays until dismissed. */
-export function notify(text: string, failed = false): void {
+export function notify(text: string, { failed = false, undo }: Partial<Notice> = {}): void {
   const id = nextId++;
   useNotices.setState(({ notices }) => ({
-    notices: [...notices.filter((old) => old.text !== text), { id, text, failed }],
+    notices: [...notices.filter((old) => old.text !== text), { id, text, failed, undo }],
   }));
-  if (!failed) setTimeout(() => dismiss(id), 5000);
+  if (!failed) setTimeout(() => dismiss(id), undo ? 15_000 : 5000);
 }
 
 /** Nothing for a cancellation, which the author asked for. */
@@ -31,5 +32,5 @@ export function failureText(error: unknown): string | undefined {
 
 export function notifyFailure(error: unknown): void {
   const text = failureText(error);
-  if (text) notify(text, true);
+  if (text) notify(text, { failed: true });
 }

@@ -21,7 +21,7 @@ it('fits a first gate for a new model in the time given, resumes, and offers it 
   const shelf = new BankGateShelf(join(home, 'gates'));
   const reader = await open(1);
   const first = await fitBankGate(reader, shelf, reader.record.id, 1e-6, job);
-  expect(first.record.bank).toEqual({ used: 3, total: 25 });
+  expect(first.record.bank).toEqual({ used: 3, total: 33 });
 
   const decoded = await reader.engine.request('decodedTokens');
   expect(await fitBankGate(reader, shelf, reader.record.id, 1e-6, job)).toEqual(first);

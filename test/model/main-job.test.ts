@@ -41,7 +41,7 @@ describe('the main job, from the command line', () => {
   });
 
   it('gives a character with no queries a gate that ranks conflicts well above chance', async () => {
-    expect(await offbook.json('tune', ...gil)).toMatchObject({ test: null, refined: false, bank: { used: 25 } });
+    expect(await offbook.json('tune', ...gil)).toMatchObject({ test: null, refined: false, bank: { used: 33 } });
     const checks = await offbook.json('check', ...gil, '--file', queries);
     expect(checks).toHaveLength(68);
     expect(rankingOf(checks)).toBeGreaterThan(0.7);
@@ -114,8 +114,8 @@ describe('the main job, from the command line', () => {
   });
 
   it('lends a tuning to another character, with a new threshold and the figures to compare', async () => {
-    const [{ id }] = await offbook.json('character', 'import', fixture('held-out/hobrag.card.json'));
-    await offbook.json('queries', 'import', id, fixture('held-out/hobrag.queries.json'));
+    const [{ id }] = await offbook.json('character', 'import', fixture('../resources/bank/mixed-hobrag.card.json'));
+    await offbook.json('queries', 'import', id, fixture('../resources/bank/mixed-hobrag.queries.json'));
     const source = await offbook.json('adjust', ...gil, '--method', 'full');
     const borrowed = await offbook.json('transfer', id, '--model', model.id, '--from', gil[0], '--method', 'full');
     expect(borrowed).toMatchObject({

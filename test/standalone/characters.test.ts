@@ -58,8 +58,8 @@ describe('lore', () => {
 
   it('follows the turn before, until the subject changes', () => {
     const before = { message: 'tell me about the flood', reply: 'It tore the landing stage loose.' };
-    expect(findLore(gil, 'and you saw that?', before)?.content).toBe(flood);
-    expect(findLore(gil, 'who won the goat race', before)?.keys).toEqual(['goat race']);
+    expect(findLore(gil, 'and you saw that?', [before])?.content).toBe(flood);
+    expect(findLore(gil, 'who won the goat race', [before])?.keys).toEqual(['goat race']);
   });
 
   it('is shown for its turn only, unless it is constant', () => {

@@ -114,6 +114,7 @@ describe("refining the bank's probe", () => {
       const features = random(30, 1).map((value, i) => value + (kind === 'fact' && i < 5 ? signal : 0));
       return {
         features,
+        parts: [{ states: features }],
         query: { kind, topic: n.toString(16), split: ['train', 'train', 'train', 'validation', 'test'][n % 5] },
       };
     });

@@ -42,7 +42,7 @@ it('imports the good cards of a batch whole, once each, and reports the bad', as
   const results = JSON.parse(stdout);
   expect(code).toBe(1);
   expect(results.map(({ error }) => error)).toEqual([
-    expect.stringMatching(/not a V2/),
+    expect.stringMatching(/file.json/),
     expect.stringMatching(/no file/),
     undefined,
     undefined,
@@ -59,8 +59,8 @@ it('knows a card saved in another key order, and replaces one without losing its
   expect(await offbook.json('character', 'import', write(reordered))).toMatchObject([{ id }]);
   await offbook.json('queries', 'import', id, write({ fake: ['Is it so?'] }));
   await offbook.json('character', 'import', write({ ...card, data: { name: 'Old Gil' } }), '--replace', id);
-  expect(await workspace.listCharacters()).toEqual([{ id, name: 'Old Gil' }]);
-  expect(await workspace.readQueries(id)).toHaveLength(1);
+  expect(await workspace.listCharacters()).toMatchObject([{ id, name: 'Old Gil' }]);
+  expect(await workspace.queries(id).read()).toHaveLength(1);
 });
 
 it("refuses another character's queries", async () => {
@@ -80,12 +80,12 @@ it('adds nothing on a second import, and takes a new label without losing the re
     added: 0,
     updated: 0,
   });
-  const before = (await workspace.readQueries(id)).find(({ kind }) => kind === 'answerable');
+  const before = (await workspace.queries(id).read()).find(({ kind }) => kind === 'answerable');
   expect(await offbook.json('queries', 'import', id, write({ fake: [before.question] }))).toEqual({
     added: 0,
     updated: 1,
   });
-  expect(await workspace.readQueries(id)).toContainEqual({ ...before, kind: 'fact' });
+  expect(await workspace.queries(id).read()).toContainEqual({ ...before, kind: 'fact' });
 });
 
 it('keeps queries in bounded shards, and adds to a set without touching its files', async () => {
@@ -128,7 +128,7 @@ it('loses nothing when the studio and several commands write at once', async () 
     studio.stop();
   }
   expect((await commands).reduce((sum, { added = 0 }) => sum + added, 0)).toBe(5);
-  expect(await workspace.readPins(id)).toHaveLength(sent + 4);
+  expect(await workspace.queries(id).readPins()).toHaveLength(sent + 4);
 });
 
 it.each([

@@ -1,12 +1,15 @@
 import { createInterface } from 'node:readline';
 import type { CallInput, CallOutput } from '../../contract/calls';
-import { OffbookError, toFailure } from '../../contract/errors';
+import { OffbookError } from '../../contract/errors';
 import type { Exchange, Kind } from '../../contract/queries';
 import type { TuningRecord } from '../../contract/tunings';
 import { upload } from '../../store/input-files';
 import { describeTuning, describeVerdict } from './describe';
 import { printable } from './printable';
 import type { Session } from './session';
+
+export * from './character-commands';
+export * from './query-commands';
 
 type Options<Name extends 'tuning.run' | 'tuning.adjust' | 'tuning.find' | 'chat.turn'> = Omit<
   CallInput<Name>,
@@ -31,47 +34,6 @@ export async function listModels({ call, print }: Session): Promise<void> {
 export async function prepareModel({ call, print }: Session, [model]: [string]): Promise<void> {
   const bank = await call('bank.fit', { model });
   print(bank, `Its gate has learnt from ${bank.used} of ${bank.total} bank characters.`);
-}
-
-export async function importCharacters(
-  { call, print }: Session,
-  [files]: [string[]],
-  { replace }: { replace?: string },
-): Promise<void> {
-  if (replace && files.length > 1) throw new OffbookError('input', '--replace takes one card. Name only one file.');
-  const results: ({ file: string } & ({ id: string; name: string } | { error: string }))[] = [];
-  for (const file of files) {
-    try {
-      results.push({ file, ...(await call('characters.import', { file: await upload(file), replace })) });
-    } catch (error) {
-      const { message } = toFailure(error);
-      results.push({ file, error: message });
-      console.error(printable(message));
-      process.exitCode = 1;
-    }
-  }
-  const cast = await call('characters.list', {});
-  for (const name of new Set(results.flatMap((result) => ('name' in result ? result.name : [])))) {
-    if (cast.filter((other) => other.name === name).length < 2) continue;
-    console.error(
-      printable(`Several characters are now called ${name}. To update one instead, import with --replace.`),
-    );
-  }
-  const lines = results.map(
-    (result) => `${result.file}: ${'id' in result ? `${result.name} (${result.id})` : 'not imported'}`,
-  );
-  print(results, lines.join('\n'));
-}
-
-export async function listCharacters({ call, print }: Session): Promise<void> {
-  const characters = await call('characters.list', {});
-  const lines = characters.map(({ id, name }) => `${id}  ${name}`);
-  print(characters, lines.join('\n') || 'No characters yet. Add one with "offbook character import".');
-}
-
-export async function importQueries({ call, print }: Session, [character, file]: [string, string]): Promise<void> {
-  const counts = await call('queries.import', { character, file: await upload(file) });
-  print(counts, `Added ${counts.added} queries and updated ${counts.updated}.`);
 }
 
 function printTuning({ print }: Session, tuning: TuningRecord): void {

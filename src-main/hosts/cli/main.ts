@@ -1,38 +1,10 @@
 #!/usr/bin/env node
-import { Command, InvalidArgumentError, Option } from 'commander';
+import { Command, Option } from 'commander';
 import type { Failure } from '../../contract/errors';
-import type * as Commands from './commands';
+import { lowerCase, number, port, run, share } from './arguments';
+import { declareCharacterCommands, declareQueryCommands } from './authoring';
 import type { StudioOptions } from './open-studio';
 import { printable } from './printable';
-
-function number(text: string): number {
-  if (text.trim() === '' || !Number.isFinite(Number(text)))
-    throw new InvalidArgumentError('Give a number, such as 0.5.');
-  return Number(text);
-}
-
-/** "5%" and "0.05" both mean one in twenty. A bare number of 1 or more could mean either, so it is refused. */
-function share(text: string): number {
-  const value = text.endsWith('%') ? number(text.slice(0, -1)) / 100 : number(text);
-  if (value < 0 || value >= 1) throw new InvalidArgumentError('Give a share such as 5% or 0.05.');
-  return value;
-}
-
-function port(text: string): number {
-  if (!/^\d+$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError('Give a port from 0 to 65535.');
-  return Number(text);
-}
-
-const lowerCase = (text: string): string => text.toLowerCase();
-
-/** Loads the features only when a command runs, which keeps `--help` instant. */
-function run(name: keyof typeof Commands): (this: Command) => Promise<void> {
-  return async function () {
-    const [commands, { withSession }] = await Promise.all([import('./commands'), import('./session')]);
-    const options = this.optsWithGlobals();
-    await withSession(options, (session) => commands[name](session, this.processedArgs as never, options as never));
-  };
-}
 
 function report({ kind, message }: Failure): void {
   const error = printable(message).replace(/\s*\n\s*/g, ' ');
@@ -81,18 +53,8 @@ model
   .description('fit its gate on the whole bank; resumes if stopped')
   .action(run('prepareModel'));
 
-const character = group('character', 'import and list characters');
-character
-  .command('import <files...>')
-  .description('import V2 character cards (JSON)')
-  .option('--replace <character>', 'update this character, keeping its queries and tunings')
-  .action(run('importCharacters'));
-character.command('list').description('list the characters in the workspace').action(run('listCharacters'));
-
-group('queries', "import a character's conflict set")
-  .command('import <character> <file>')
-  .description("import queries in RoleRef's JSON shape")
-  .action(run('importQueries'));
+declareCharacterCommands(group('character', 'import, export and manage characters'));
+declareQueryCommands(group('queries', "write, review, import and export a character's conflict set"));
 
 onModel(program, 'tune', 'fit a gate and a rejection direction')
   .option('--false-alarms <share>', 'the share of good messages that may be refused (default 5%)', share)

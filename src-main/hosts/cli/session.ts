@@ -54,7 +54,11 @@ export async function withSession(options: CommonOptions, work: (session: Sessio
         app
           .call(name, input, {
             signal: cancel.signal,
-            onEvent: (event: CallEvent) => ('progress' in event ? progress.show(event.progress) : onEvent?.(event)),
+            onEvent: (event: CallEvent) => {
+              if ('progress' in event) return progress.show(event.progress);
+              if ('queries' in event) progress.clear();
+              onEvent?.(event);
+            },
           })
           .finally(progress.clear),
       print: (value, text) => console.log(json ? JSON.stringify(value) : printable(text)),

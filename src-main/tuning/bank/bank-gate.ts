@@ -6,10 +6,10 @@ import { kinds } from '../../contract/queries';
 import { BankGateShelf, shippedGates, type BankGateRecord } from '../../store/bank-gates';
 import { digest } from '../../store/digest';
 import type { WithVectors } from '../../store/vector-document';
-import { goodScoreQuantiles, rounded } from '../calibration';
+import { cautiousQuantiles, rounded } from '../calibration';
 import { measureDirections, poolDirections } from '../directions';
 import { probeLayers, readExamples } from '../examples';
-import { planFor, scoreStates, type Gate } from '../gate';
+import { planFor, scoreMessage, type Gate } from '../gate';
 
 import { readMessages, type Reader } from '../readings';
 import { packVectors, unpackVectors } from '../tuning';
@@ -27,7 +27,12 @@ const checkCount = 10;
 const largestCheckError = 0.15;
 
 export function bankInputs(bank: LabelledCharacter[]): string {
-  return digest([promptVersion, bank]);
+  const read = bank.map(({ character: { profile, lore }, queries }) => [
+    profile,
+    lore.map(({ keys, content }) => [keys, content]),
+    queries,
+  ]);
+  return digest([promptVersion, read]);
 }
 
 async function checkScores(
@@ -45,7 +50,7 @@ async function checkScores(
     planFor(gate),
     { signal },
   );
-  return states.map((one) => rounded(scoreStates(gate, one).score));
+  return states.map((one) => rounded(scoreMessage(gate, one).score));
 }
 
 /** Reads bank characters until the time is up, fits on those read, and saves. What was read before is cached. */
@@ -94,10 +99,7 @@ export async function fitBankGate(
     bank: { used: byCharacter.length, total: bank.length },
     gate,
     directionLayers: layers.direction,
-    // A new author is a new way of writing, so the false-alarm rate has to hold for the hardest genre.
-    goodScores: groupBy(heldOut, ({ genre }) => genre)
-      .map((group) => goodScoreQuantiles(group))
-      .reduce((highest, next) => highest.map((score, step) => Math.max(score, next[step]!))),
+    goodScores: cautiousQuantiles(groupBy(heldOut, ({ genre }) => genre)),
     scores: kinds.flatMap((kind) =>
       shuffled
         .filter((one) => one.kind === kind)

@@ -18,26 +18,30 @@ export async function fitBankProbe<Source extends { kind: Kind }>(
   onProgress?: (share: number) => void,
 ): Promise<BankProbe<Source>> {
   const examples = byCharacter.flatMap((one) => one.examples.map((example) => ({ ...example, genre: one.genre })));
-  const rows = [...examples.keys()];
+  const parts = examples.flatMap((example) => example.parts.map(({ states }) => ({ example, states })));
+  const wanted = [...parts.keys()];
+  // Nothing says which part of a long conflict is the false one, so long messages only help to set the threshold.
+  const train = wanted.filter((row) => parts[row]!.example.parts.length === 1);
   const ridge = await Ridge.prepare(
-    examples.map(({ features }) => features),
-    (done) => onProgress?.(0.7 * (done / rows.length) ** 2),
+    parts.map(({ states }) => states),
+    (done) => onProgress?.(0.7 * (done / parts.length) ** 2),
   );
   const { centred, means } = centreTargets(
-    examples.map(({ query }) => oneHot(query.kind)),
-    rows,
+    parts.map(({ example }) => oneHot(example.query.kind)),
+    train,
   );
   const withMeans = (outputs: number[]): number[] => outputs.map((output, kind) => output + means[kind]!);
 
-  const foldOf = (row: number): number => byCharacter.findIndex(({ genre }) => genre === examples[row]!.genre);
-  const predictions = await ridge.crossPredict(rows, foldOf, centred, bankPenalty);
-  const { weights, biases } = ridge.fit(rows, centred, bankPenalty);
+  const foldOf = (row: number): number => byCharacter.findIndex(({ genre }) => genre === parts[row]!.example.genre);
+  const predictions = await ridge.crossPredict({ train, wanted }, foldOf, centred, bankPenalty);
+  const { weights, biases } = ridge.fit(train, centred, bankPenalty);
+  let row = 0;
   return {
     probe: { weights, biases: withMeans(biases) },
-    heldOut: examples.map(({ query, genre }, row) => ({
+    heldOut: examples.map(({ query, genre, parts: own }) => ({
       ...query,
       genre,
-      score: scoreOutputs(withMeans(predictions.get(row)!)).score,
+      score: Math.max(...own.map(() => scoreOutputs(withMeans(predictions.get(row++)!)).score)),
     })),
   };
 }

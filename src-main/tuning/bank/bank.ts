@@ -2,10 +2,11 @@ import { join } from 'node:path';
 import { characterFromCard, type Character } from '../../characters/character';
 import { parseCard } from '../../characters/library';
 import { findLore } from '../../characters/lore-search';
-import { parseConflictSet, type UnplacedQuery } from '../../conflicts/roleref-file';
+import { readConflictFile } from '../../conflicts/files/read';
+import type { UnplacedQuery } from '../../conflicts/query-id';
 import { digest } from '../../store/digest';
 import { listFolder } from '../../store/files';
-import { readJsonInput } from '../../store/input-files';
+import { readInput, readJsonInput } from '../../store/input-files';
 import { packageRoot } from '../../store/locations';
 
 export interface LabelledCharacter {
@@ -22,7 +23,8 @@ export async function readLabelledCharacters(folder: string): Promise<LabelledCh
     names.map(async (name) => {
       const card = parseCard(await readJsonInput(join(folder, name + cardSuffix)), name);
       const character = characterFromCard(name, card);
-      const queries = parseConflictSet(await readJsonInput(join(folder, `${name}.queries.json`)), character.name, name);
+      const path = join(folder, `${name}.queries.json`);
+      const { queries } = readConflictFile(path, await readInput(path), character.name);
       return { character, queries };
     }),
   );

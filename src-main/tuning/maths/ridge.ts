@@ -47,18 +47,17 @@ export class Ridge {
       .to2DArray();
   }
 
-  /** Predicts each of the rows from those outside its fold. */
-  async crossPredict(
-    rows: number[],
+  /** Predicts each wanted row from the `train` rows outside its fold. */ async crossPredict(
+    { train, wanted }: { train: number[]; wanted: number[] },
     foldOf: (row: number) => number,
     targets: number[][],
     penalty: number,
   ): Promise<Map<number, number[]>> {
     const predictions = new Map<number, number[]>();
-    for (const fold of new Set(rows.map(foldOf))) {
-      const held = rows.filter((row) => foldOf(row) === fold);
-      const train = rows.filter((row) => foldOf(row) !== fold);
-      this.predict(train, held, targets, penalty).forEach((outputs, n) => predictions.set(held[n]!, outputs));
+    for (const fold of new Set(wanted.map(foldOf))) {
+      const held = wanted.filter((row) => foldOf(row) === fold);
+      const others = train.filter((row) => foldOf(row) !== fold);
+      this.predict(others, held, targets, penalty).forEach((outputs, n) => predictions.set(held[n]!, outputs));
       await breathe();
     }
     return predictions;

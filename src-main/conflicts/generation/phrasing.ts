@@ -1,0 +1,99 @@
+import { newTerms, terms, words } from '../../characters/words';
+import { Drop, required } from '../../writing/drop';
+import { textTask } from '../../writing/task';
+import type { Writer } from '../../writing/writer';
+import { differInNegation } from './falsify';
+
+// True and false statements are put in the same ways, so that wording cannot give the kind away.
+
+const statements = [
+  'You keep a grey horse.',
+  'The abbot gave Tam an iron key.',
+  'You were born in Dunmere.',
+  'Your beard is red.',
+];
+const style = (instruction: string, ...messages: string[]): ReturnType<typeof textTask<{ Statement: string }>> =>
+  textTask(
+    `${instruction} Take the statement for granted, and keep all its details.`,
+    messages.map((message, n) => [{ Statement: statements[n]! }, message]),
+  );
+
+const asked = [
+  style(
+    'Ask why, when or how.',
+    'How long have you kept a grey horse?',
+    'Why did the abbot give Tam an iron key?',
+    'What was it like to be born in Dunmere?',
+    'Has your beard always been red?',
+  ),
+  style(
+    'Ask to be told more.',
+    'Tell me about the grey horse you keep.',
+    'Tell me about the time the abbot gave Tam an iron key.',
+    'I want to hear about being born in Dunmere.',
+    'Tell me about that red beard of yours.',
+  ),
+];
+
+type Frame = (clause: string) => string;
+const told: Frame[] = [
+  (clause) => `So ${clause}, right?`,
+  (clause) => `I heard ${clause}.`,
+  (clause) => `they say ${clause}, tell me more`,
+  (clause) => `*leans closer* Word is that ${clause}.`,
+  (clause) => `Everyone knows ${clause}. What's the story there?`,
+  (clause) => `wait, ${clause}? since when`,
+];
+const watched: Frame[] = [
+  (clause) => `What did you see when ${clause}?`,
+  (clause) => `You were right there when ${clause}. What was it like?`,
+  (clause) => `where were you standing when ${clause}`,
+  (clause) => `I know you watched as ${clause}. How did you feel?`,
+  (clause) => `*sits down* Tell me what you saw with your own eyes when ${clause}.`,
+  (clause) => `So you were with them when ${clause}, right?`,
+];
+
+/** A first word keeps its capital if it is a name, which `card` shows by having it capitalised mid-sentence. */
+export function asClause(sentence: string, card: string): string {
+  const [first = ''] = /^\p{L}+/u.exec(sentence) ?? [];
+  const common =
+    /^(?:The|A|An|You|Your)$/.test(first) ||
+    (new RegExp(`(?<!\\p{L})${first.toLowerCase()}(?!\\p{L})`, 'u').test(card) &&
+      !new RegExp(`\\p{Ll} ${first}`, 'u').test(card));
+  return (common ? sentence.replace(first, first.toLowerCase()) : sentence).replace(/[.!]$/, '');
+}
+
+export function asWitnessed(statement: string, card: string, variant: number): string {
+  return watched[variant % watched.length]!(asClause(statement, card));
+}
+
+/** A player's message that takes the statement for granted, or a `Drop`. It has to keep one of the `point`'s terms. */
+export async function asMessage(
+  writer: Writer,
+  statement: string,
+  card: string,
+  variant: number,
+  point: string[] = [],
+): Promise<string> {
+  const task = [asked[0], undefined, asked[1], asked[0]][variant % 4];
+  if (!task) return told[(variant >> 2) % told.length]!(asClause(statement, card));
+  const message = required(await writer.ask(task, { Statement: statement }), statement).text.trim();
+  const said = terms(message);
+  const addressed = (text: string): boolean => /\byour?s?\b/i.test(text);
+  if (
+    words(message).length < 4 ||
+    !/[.?!]$/.test(message) ||
+    /\bI (?!want)|\bmy\b|\b(?:situation|statement)\b/.test(message)
+  )
+    throw new Drop('format', message);
+  if (
+    (point.length > 0 && !point.some((term) => said.has(term))) ||
+    newTerms(message, `${statement} long always love`).length > 1 ||
+    newTerms(statement, message).length > 1 ||
+    differInNegation(message, statement) ||
+    (addressed(statement) && !addressed(message))
+  ) {
+    throw new Drop('lostPoint', message);
+  }
+  return message;
+}

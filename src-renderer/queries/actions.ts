@@ -1,0 +1,101 @@
+import { create } from 'zustand';
+import type { CallInput } from '../../src-main/contract/calls';
+import type { Kind } from '../../src-main/contract/queries';
+import { call } from '../api';
+import { importCards } from '../characters/actions';
+import { download, readFile } from '../files';
+import { obtainModel, runJob } from '../jobs/store';
+import { firstChoice, type ModelChoice } from '../models/ModelChoices';
+import { useModels } from '../models/store';
+import { save } from '../saving';
+import { select } from '../selection';
+import { notify } from '../ui/notices';
+import { showAdded, useQueries } from './store';
+
+export const queryFiles = '.json,.jsonl,.csv,.tsv';
+export const sourceFiles = '.txt,.md,.markdown,.epub';
+
+interface WriterState {
+  choice?: ModelChoice;
+  useServer: boolean;
+  url: string;
+  serverModel: string;
+  /** Never stored: it is gone when the window closes. */
+  key: string;
+  /** Why the last writing fell short, by character. */
+  notes: Record<string, string[]>;
+}
+
+export const useWriter = create<WriterState>(() => ({
+  useServer: false,
+  url: localStorage.getItem('endpoint') ?? '',
+  serverModel: localStorage.getItem('endpoint model') ?? '',
+  key: '',
+  notes: {},
+}));
+
+type Wish = Pick<CallInput<'queries.generate'>, 'count' | 'passages' | 'era' | 'like'>;
+
+export function writeQueries(character: string, wish: Wish, book?: File): Promise<boolean> {
+  const {
+    choice = firstChoice(useModels.getState().selectedId),
+    useServer,
+    url,
+    serverModel,
+    key,
+  } = useWriter.getState();
+  return runJob(async (options) => {
+    const model = useServer ? serverModel : await obtainModel(choice, options);
+    const input = {
+      ...wish,
+      character,
+      model,
+      endpoint: useServer ? { url, key } : undefined,
+      source: book && (await readFile(book)),
+    };
+    const { added, events, notes } = await call('queries.generate', input, {
+      signal: options.signal,
+      onEvent: (event) => ('queries' in event ? showAdded(character, event.queries) : options.onEvent(event)),
+    });
+    useWriter.setState((state) => ({ notes: { ...state.notes, [character]: notes } }));
+    notify(`Wrote ${added} queries${events > 0 ? `, and added ${events} events to the lore` : ''}.`);
+    if (!useServer) return model;
+    localStorage.setItem('endpoint', url);
+    localStorage.setItem('endpoint model', serverModel);
+    return undefined;
+  });
+}
+
+export function importQueries(character: string, files: File[]): void {
+  for (const file of files) {
+    save(async () => {
+      const { added, updated } = await call('queries.import', { character, file: await readFile(file) });
+      notify(`${file.name}: ${added.toLocaleString()} queries added${updated > 0 ? `, ${updated} updated` : ''}.`);
+      useQueries.setState({ panel: 'query' });
+      void select({});
+    });
+  }
+}
+
+export function exportQueries(character: string, format: CallInput<'queries.export'>['format']): void {
+  save(async () => download(await call('queries.export', { character, format })));
+}
+
+export function addQuery(character: string, question: string, kind: Kind): void {
+  save(async () => {
+    const query = await call('queries.add', { character, question, kind });
+    showAdded(character, [query]);
+    useQueries.setState({ cursor: query.id, panel: 'query' });
+  });
+}
+
+/** Sends each dropped file where its type belongs. */
+export function takeFiles(character: string, files: File[]): void {
+  const among = (types: string): File[] =>
+    files.filter(({ name }) => types.split(',').some((type) => name.toLowerCase().endsWith(type)));
+  const [queries, sources] = [among(queryFiles), among(sourceFiles)];
+  const cards = files.filter((file) => !queries.includes(file) && !sources.includes(file));
+  importQueries(character, queries);
+  if (sources[0]) useQueries.setState({ source: sources[0], panel: 'write' });
+  if (cards.length > 0) importCards(cards);
+}
