@@ -1,12 +1,15 @@
 import { existsSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import envPaths from 'env-paths';
 import { placeQueries } from '../src-main/conflicts/splits';
 import type { Character } from '../src-main/characters/character';
 import type { Job } from '../src-main/contract/progress';
 import type { Query } from '../src-main/contract/queries';
+import { percent, shareInterval, type Tally } from '../src-main/contract/thresholds';
 import { addModel } from '../src-main/models/add-model';
 import { createServices } from '../src-main/services';
+import { readJsonInput } from '../src-main/store/input-files';
 import { findLocations, packageRoot } from '../src-main/store/locations';
 import { readLabelledCharacters } from '../src-main/tuning/bank/bank';
 import type { Reader } from '../src-main/tuning/readings';
@@ -16,8 +19,9 @@ import { openReader } from '../src-main/tuning/subject';
 process.env.OFFBOOK_HOME ||= envPaths('offbook-benchmarks', { suffix: '' }).cache;
 export const locations = findLocations();
 
-/** Other people's conflict sets, which lie beside the checkout where there are any. */
-export const sharedSets = join(packageRoot, '..', 'shared', 'data', 'conflict-sets');
+/** Other people's data, which lies beside the checkout where there is any. */
+export const sharedData = join(packageRoot, '..', 'shared', 'data');
+export const sharedSets = join(sharedData, 'conflict-sets');
 
 let lastStage = '';
 export const job: Job = {
@@ -51,4 +55,29 @@ export function printTable(title: string, rows: Record<string, string | number>[
   const columns = Object.keys(rows[0] ?? {});
   const lines = [columns, columns.map(() => '---'), ...rows.map((row) => columns.map((column) => row[column]))];
   console.log(`\n## ${title}\n\n${lines.map((cells) => `| ${cells.join(' | ')} |`).join('\n')}`);
+}
+
+export function describeShare(counts: Tally): string {
+  return counts.total === 0
+    ? ''
+    : `${percent(counts.fired / counts.total)} of ${counts.total} (${shareInterval(counts).map(percent).join('–')})`;
+}
+
+/** The labels in `NAME-labels.json`. If any item has none, those items are written to a file instead, to be read. */
+export async function readLabels<Item>(
+  name: string,
+  items: Item[],
+  keyOf: (item: Item) => string,
+  layOut: (unlabelled: Item[]) => unknown = (all) => all,
+): Promise<Record<string, string> | undefined> {
+  const { labels } = (await readJsonInput(join(packageRoot, 'benchmarks', `${name}-labels.json`))) as {
+    labels: Record<string, string>;
+  };
+  const unlabelled = items.filter((item) => !(keyOf(item) in labels));
+  if (unlabelled.length === 0) return labels;
+  const path = join(locations.cache, `unlabelled-${name}.json`);
+  await writeFile(path, JSON.stringify(layOut(unlabelled), null, 2));
+  console.log(`${unlabelled.length} have no label yet. They are in ${path}.`);
+  process.exitCode = 1;
+  return undefined;
 }

@@ -5,7 +5,7 @@ import { words } from '../src-main/characters/words';
 import { fitWording } from '../src-main/conflicts/wording';
 import { suggestedModels } from '../src-main/contract/models';
 import { conflictKinds, type ConflictKind, type Query } from '../src-main/contract/queries';
-import { percent, quantile, shareInterval, tally, thresholdFor, type Tally } from '../src-main/contract/thresholds';
+import { percent, quantile, tally, thresholdFor } from '../src-main/contract/thresholds';
 import { defaultFalseAlarms } from '../src-main/contract/tunings';
 import { genreOf, readBank } from '../src-main/tuning/bank/bank';
 import { obtainBankGate } from '../src-main/tuning/bank/bank-gate';
@@ -18,7 +18,7 @@ import { fitPaper } from '../src-main/tuning/paper-method';
 import { readMessages, type Part, type Reader } from '../src-main/tuning/readings';
 import { refineProbe } from '../src-main/tuning/refine';
 import { unpackVectors } from '../src-main/tuning/tuning';
-import { job, printTable, readTestCharacters, withModel, type TestCharacter } from './bench-setup';
+import { describeShare, job, printTable, readTestCharacters, withModel, type TestCharacter } from './bench-setup';
 
 type Scored = Pick<Query, 'kind' | 'topic'> & { score: number };
 type Row = Record<string, string | number>;
@@ -46,15 +46,9 @@ function describe(name: string, scored: Scored[]): Row {
   };
 }
 
-function share(counts: Tally): string {
-  return counts.total === 0
-    ? ''
-    : `${percent(counts.fired / counts.total)} of ${counts.total} (${shareInterval(counts).map(percent).join('–')})`;
-}
-
 function atThreshold(name: string, scored: Scored[], threshold: number): Row {
   const { conflicts, good } = tally(scored, threshold);
-  return { messages: name, 'conflicts caught': share(conflicts), 'good refused': share(good) };
+  return { messages: name, 'conflicts caught': describeShare(conflicts), 'good refused': describeShare(good) };
 }
 
 function scoreWith(gate: Gate, examples: Example<Query>[]): (Query & { score: number; likely: ConflictKind | null })[] {
@@ -100,7 +94,7 @@ const sections: Record<string, (study: Study) => Promise<void>> = {
     ]);
     const caught = scored.filter((query) => isConflict(query) && query.score > threshold);
     console.log(
-      `\nKind named rightly: ${share({ fired: caught.filter(({ kind, likely }) => kind === likely).length, total: caught.length })}`,
+      `\nKind named rightly: ${describeShare({ fired: caught.filter(({ kind, likely }) => kind === likely).length, total: caught.length })}`,
     );
   },
 

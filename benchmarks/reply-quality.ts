@@ -1,8 +1,6 @@
 // What the player finally reads, on the test splits of characters that the gate has never seen.
 // Usage: npm run bench:replies -- [MODEL] [SEARCH_SECONDS]. Replies are cached. Each needs a label in reply-labels.json;
 // those without one are written to a file for reading, in an order that hides which arm wrote them.
-import { writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
 import type { Character } from '../src-main/characters/character';
 import { defaultSampling } from '../src-main/characters/speech';
 import { groupBy } from '../src-main/contract/group-by';
@@ -11,8 +9,6 @@ import { conflictKinds, type Query } from '../src-main/contract/queries';
 import { fires, percent, shareInterval, thresholdFor } from '../src-main/contract/thresholds';
 import { defaultFalseAlarms } from '../src-main/contract/tunings';
 import { digest } from '../src-main/store/digest';
-import { readJsonInput } from '../src-main/store/input-files';
-import { packageRoot } from '../src-main/store/locations';
 import { readExamples } from '../src-main/tuning/examples';
 import { scoreMessage } from '../src-main/tuning/gate';
 import { isConflict } from '../src-main/tuning/maths/ranking';
@@ -21,7 +17,7 @@ import { fitProbe } from '../src-main/tuning/probe-method';
 import type { Reader } from '../src-main/tuning/readings';
 import { planRejection } from '../src-main/tuning/rejection';
 import { writeReplies } from '../src-main/tuning/replies';
-import { job, locations, printTable, readTestCharacters, withModel, type TestCharacter } from './bench-setup';
+import { job, printTable, readLabels, readTestCharacters, withModel, type TestCharacter } from './bench-setup';
 
 /** `corrected` is a right rejection that also gives the true fact; `broken` loops or leaves the character. */
 type Label = 'corrected' | 'right' | 'wrong' | 'broken';
@@ -105,35 +101,25 @@ await withModel(source, async (reader) => {
   const replies: Reply[] = [];
   for (const one of await readTestCharacters()) replies.push(...(await repliesOf(reader, one, Number(searchSeconds))));
 
-  const { labels } = (await readJsonInput(join(packageRoot, 'benchmarks', 'reply-labels.json'))) as {
-    labels: Record<string, Label>;
-  };
   const keyOf = ({ query, text }: Reply): string => digest([query.id, text], 10);
-  const unlabelled = groupBy(
-    replies.filter((reply) => !labels[keyOf(reply)]),
-    ({ query }) => query.id,
-  ).map((group) => {
-    const { character, query } = group[0]!;
-    const texts = group.map((reply) => [keyOf(reply), reply.text] as const).sort();
-    return {
-      character: character.id,
-      kind: query.kind,
-      before: query.before,
-      question: query.question,
-      reference: query.response,
-      replies: Object.fromEntries(texts),
-    };
-  });
-  if (unlabelled.length > 0) {
-    const path = join(locations.cache, 'unlabelled-replies.json');
-    await writeFile(path, JSON.stringify(unlabelled, null, 2));
-    console.log(`Replies to ${unlabelled.length} queries have no label yet. They are in ${path}.`);
-    process.exitCode = 1;
-    return;
-  }
+  const labels = await readLabels('reply', replies, keyOf, (unlabelled) =>
+    groupBy(unlabelled, ({ query }) => query.id).map((group) => {
+      const { character, query } = group[0]!;
+      const texts = Object.fromEntries(group.map((reply) => [keyOf(reply), reply.text] as const).sort());
+      return {
+        character: character.id,
+        kind: query.kind,
+        before: query.before,
+        question: query.question,
+        reference: query.response,
+        replies: texts,
+      };
+    }),
+  );
+  if (!labels) return;
 
   const count = (group: Reply[], wanted: Label[]): { fired: number; total: number } => ({
-    fired: group.filter((reply) => wanted.includes(labels[keyOf(reply)]!)).length,
+    fired: group.filter((reply) => wanted.includes(labels[keyOf(reply)] as Label)).length,
     total: group.length,
   });
   const share = ({ fired, total }: { fired: number; total: number }): string => percent(fired / total);

@@ -1,10 +1,17 @@
 import { notifyFailure } from './ui/notices';
 
 let last: Promise<void> = Promise.resolve();
+let waiting = 0;
+
+export const isSaving = (): boolean => waiting > 0;
 
 /** Saves run one at a time, in the order of the changes, and at once: there is no delay in which to lose one. */
 export function save(write: () => Promise<unknown>): void {
-  last = last.then(write).then(() => undefined, notifyFailure);
+  waiting++;
+  last = last
+    .then(write)
+    .catch(notifyFailure)
+    .then(() => void waiting--);
 }
 
 /** Resolves once every change so far is on disk. */

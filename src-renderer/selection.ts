@@ -1,8 +1,9 @@
 import { call } from './api';
 import { refreshCharacters, useCharacters, type Tab } from './characters/store';
-import { refreshEditor } from './editor/store';
+import { hasUnsavedCards, refreshEditor } from './editor/store';
 import { refreshModels, useModels } from './models/store';
 import { refreshQueries } from './queries/store';
+import { isSaving } from './saving';
 import { refreshTuning } from './tuning/store';
 import { notifyFailure } from './ui/notices';
 
@@ -35,4 +36,9 @@ export async function openStudio(): Promise<void> {
   await select({});
   // The command line or git may have changed the workspace meanwhile.
   window.addEventListener('focus', () => void select({}));
+  window.addEventListener('beforeunload', (event) => {
+    // Some fields save when they are left.
+    if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
+    if (isSaving() || hasUnsavedCards()) event.preventDefault();
+  });
 }

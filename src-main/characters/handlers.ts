@@ -55,7 +55,8 @@ export const characterHandlers = {
     let changedElsewhere: Record<string, unknown> | null = null;
     await workspace.changeCard((await openCard(workspace, character)).id, (card) => {
       const holds = (field: string, values: Record<string, unknown>): boolean =>
-        isDeepStrictEqual(card.data[field] ?? null, values[field] ?? null);
+        // Electron's IPC carries undefined values, which the file cannot have.
+        isDeepStrictEqual(card.data[field] ?? null, JSON.parse(JSON.stringify(values[field] ?? null)));
       const clashes = Object.keys(changes).filter((field) => !holds(field, previous) && !holds(field, changes));
       // SillyTavern repeats the oldest fields outside `data`, and some tools still read them there.
       const repeated = Object.entries(changes).filter(

@@ -1,6 +1,6 @@
 import { parse } from 'node:path';
 import type { CallOutput, ParsedInput } from '../contract/calls';
-import type { Card, Lorebook } from '../contract/cards';
+import { eventOf, type Card, type CardEntry, type Lorebook } from '../contract/cards';
 import { OffbookError, toFailure } from '../contract/errors';
 import type { UploadedFile } from '../contract/files';
 import { fold } from '../contract/lookup';
@@ -22,49 +22,60 @@ export function withLore(card: Card, book: Lorebook): Card {
 }
 
 /** A lorebook by itself becomes a character who knows it, so that it can be read, edited and exported. */
-async function readBundles(file: UploadedFile): Promise<CardBundle[]> {
-  const content = await readCharacterFile(file.name, bytesOf(file));
+function readBundles(file: UploadedFile): CardBundle[] {
+  const content = readCharacterFile(file.name, bytesOf(file));
   if ('characters' in content) return content.characters;
   const name = content.lorebook.name?.trim() || parse(file.name).name;
   return [{ card: withLore(blankCard(name), content.lorebook), assets: new Map() }];
 }
 
-async function importFile(
+/** Events took a long time to draw, and a card that was edited elsewhere knows nothing of them. */
+function keepingEvents(bundle: CardBundle, old: Card): CardBundle {
+  const eventsOf = ({ data }: Card): CardEntry[] => data.character_book?.entries?.filter(eventOf) ?? [];
+  const entries = eventsOf(bundle.card).length > 0 ? [] : eventsOf(old);
+  return entries.length > 0 ? { ...bundle, card: withLore(bundle.card, { entries }) } : bundle;
+}
+
+async function importOnto(
   workspace: Workspace,
+  reference: string,
   file: UploadedFile,
-  { replace, into }: { replace?: string; into?: string },
-): Promise<Rows> {
-  const bundles = await readBundles(file);
-  const target = replace ?? into;
-  if (target === undefined) {
-    const ids = await workspace.addCards(bundles);
-    return bundles.map(({ card }, n) => ({ file: file.name, id: ids[n]!, name: card.data.name.trim() }));
-  }
-  const [bundle] = bundles;
-  if (!bundle || bundles.length > 1) {
-    throw new OffbookError('input', `${file.name} holds ${bundles.length} characters. Give a file with one.`);
-  }
-  const { id, card } = await openCard(workspace, target);
+  replace: boolean,
+): Promise<Rows[number]> {
+  const [bundle, ...others] = readBundles(file);
+  if (!bundle || others.length > 0)
+    throw new OffbookError('input', `${file.name} holds several characters. Give a file with one.`);
+  const { id, card } = await openCard(workspace, reference);
   const book = bundle.card.data.character_book;
-  if (replace) await workspace.replaceCard(id, () => bundle);
+  if (replace) await workspace.replaceCard(id, (old) => keepingEvents(bundle, old));
   else if (book?.entries?.length) await workspace.changeCard(id, (current) => withLore(current, book));
   else throw new OffbookError('input', `${file.name} has no lore. Give a lorebook, or a card with one.`);
-  return [{ file: file.name, id, name: (replace ? bundle.card : card).data.name.trim() }];
+  return { file: file.name, id, name: (replace ? bundle.card : card).data.name.trim() };
 }
 
 /** A file that fails is reported, and the rest import. */
 export async function importCharacters(
   workspace: Workspace,
-  { files, ...target }: ParsedInput<'characters.import'>,
+  { files, replace, into }: ParsedInput<'characters.import'>,
 ): Promise<Rows> {
-  if (target.replace && files.length > 1)
-    throw new OffbookError('input', 'One card replaces a character. Give one file.');
-  const rows = await Promise.all(
-    files.map((file) =>
-      importFile(workspace, file, target).catch((error: unknown) => [
-        { file: file.name, error: toFailure(error).message },
-      ]),
-    ),
-  );
-  return rows.flat();
+  if (replace && files.length > 1) throw new OffbookError('input', 'One card replaces a character. Give one file.');
+  const target = replace ?? into;
+  const rows: Rows = [];
+  const fail = (file: string, error: unknown): void => void rows.push({ file, error: toFailure(error).message });
+  const found: (CardBundle & { file: string })[] = [];
+  for (const file of files) {
+    try {
+      if (target !== undefined) rows.push(await importOnto(workspace, target, file, replace !== undefined));
+      else for (const bundle of readBundles(file)) found.push({ ...bundle, file: file.name });
+    } catch (error) {
+      fail(file.name, error);
+    }
+  }
+  // All under one hold of the lock, which is most of the cost of a small card.
+  for (const [n, added] of (await workspace.addCards(found)).entries()) {
+    const { file, card } = found[n]!;
+    if (added.status === 'fulfilled') rows.push({ file, id: added.value, name: card.data.name.trim() });
+    else fail(file, added.reason);
+  }
+  return rows;
 }

@@ -7,6 +7,8 @@ import { fillMacros } from './macros';
 const deepestRecursion = 8;
 /** The budget has to mean the same on every model, so it is counted in bytes. */
 const bytesPerToken = 4;
+/** Lore is decoded anew on every turn, so this much already costs a laptop a second or two. */
+const defaultBudget = 512;
 
 /** What lore keys are looked for in: the chat's last messages, and under recursion the active entries. */
 export class LoreScan {
@@ -70,11 +72,8 @@ function withinBudget({ scan }: Character, entries: LoreEntry[], subject?: LoreE
     (a, b) => (scan.budget ? 0 : nearest(a, b)) || b.priority - a.priority || nearest(a, b),
   );
   let left = scan.budget ?? Math.max(defaultBudget, ...ranked.slice(0, 1).map(size));
-  return ranked.filter((entry) => (left -= size(entry)) >= 0);
+  return ranked.filter((entry) => size(entry) <= left && (left -= size(entry)) >= 0);
 }
-
-/** Lore is decoded anew on every turn, so this much already costs a laptop a second or two. */
-const defaultBudget = 256;
 
 /** The entries that this turn brings into the prompt, in their order. `subject` is the one that the message is about. */
 export function activeLore(

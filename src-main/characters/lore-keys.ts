@@ -26,10 +26,12 @@ export class KeyFinder {
   private millisecondsLeft = patternMilliseconds * 10;
   private readonly folded = new Map<string, string>();
 
-  has(text: string, key: string, { caseSensitive, regex, wholeWords }: KeyStyle): boolean {
+  has(text: string, key: string, style: KeyStyle): boolean {
+    const { caseSensitive, regex } = style;
     const [, slashed, flags = ''] = /^\/(.+)\/([dgimsuy]*)$/s.exec(key) ?? [];
     if (slashed) return this.matches(text, slashed, flags);
-    if (regex) return this.matches(text, key, caseSensitive ? '' : 'i');
+    if (regex && /[\\^$.*+?()[\]{}|]/.test(key)) return this.matches(text, key, caseSensitive ? '' : 'i');
+    const wholeWords = !regex && style.wholeWords;
     if (caseSensitive) return includesKey(text, key, wholeWords);
     if (!this.folded.has(text)) this.folded.set(text, fold(text));
     return includesKey(this.folded.get(text)!, fold(key), wholeWords);

@@ -59,18 +59,29 @@ function retellByRule(text: string, person: Person): string | undefined {
     .replace(/(?<=^|[.!?] )(?:my|your)/g, (word) => word[0]!.toUpperCase() + word.slice(1));
   if (pronoun.test(text)) return undefined;
   if (!owned.includes(standIn)) return owned;
-  const [, adverb = '', verb, rest = ''] =
-    new RegExp(`^${standIn} ((?:\\w+ly|never|also|once|still|always|often) )?([a-z]+)\\b(.*)`).exec(owned) ?? [];
+  const [, partner, deed = ''] =
+    new RegExp(`^${standIn} and ((?:the )?\\p{Lu}[\\p{L}. ]{0,30}?) (\\p{Ll}.*)`, 'u').exec(owned) ?? [];
+  if (partner && !deed.includes(standIn))
+    return person === 'first'
+      ? `${partner[0]!.toUpperCase()}${partner.slice(1)} and I ${deed}`
+      : `You and ${partner} ${deed}`;
+  const [, lead = '', adverb = '', verb, rest = ''] =
+    new RegExp(
+      `^([^,]*, |.*?[.!?] )?${standIn} ((?:\\w+ly|never|also|once|still|always|often|now|sometimes|seldom|no longer|then|later|just|even) )?([a-z]+)\\b(.*)`,
+    ).exec(owned) ?? [];
+  // An unknown adverb would pass for the verb, which then shows as the next word.
+  const unsure = !/(?:s|ed)$/.test(verb ?? '') && /^ (?!this |as )[a-z]+s\b/.test(rest);
   if (
     !verb ||
+    unsure ||
     /^(?:and|or|of|the)$/.test(verb) ||
-    rest.includes(standIn) ||
+    (lead + rest).includes(standIn) ||
     /(?:\band|\bbut|,) (?:\w+ )?[a-z]+s\b|^['’]/.test(rest)
   )
     return undefined;
   const irregular: Record<string, string> = { is, was, has: 'have', does: 'do', goes: 'go' };
   const agreed = irregular[verb] ?? verb.replace(/(?<=..)ies$/, 'y').replace(/(?<=ss|sh|ch|x)es$|(?<!s)s$/, '');
-  return `${subject} ${adverb}${agreed}${rest}`;
+  return `${lead}${lead.endsWith(', ') ? subject.replace('Y', 'y') : subject} ${adverb}${agreed}${rest}`;
 }
 
 /**

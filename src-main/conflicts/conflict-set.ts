@@ -43,8 +43,8 @@ export async function importQueries(
     updated = incoming.flatMap(({ id, kind, response, evidence, extra }) => {
       const old = known.get(id);
       if (!old) return [];
-      // A file that leaves out the reply or the evidence does not erase them.
-      const edit = { id: old.id, kind, response: response || old.response, evidence: evidence || undefined };
+      // A file that leaves out the reply or the evidence does not erase them, unless it changes the kind.
+      const edit = { id: old.id, kind, response: response || undefined, evidence: evidence || undefined };
       const merged = { ...applyEdit(old, edit), ...(extra && { extra }) };
       return isDeepStrictEqual(merged, old) ? [] : merged;
     });

@@ -31,7 +31,9 @@ export const conflictHandlers = {
     const folder = join(packageRoot, 'resources', 'sample');
     const card = parseCard(await readJsonInput(join(folder, 'character.json')), 'The sample');
     const { queries } = readConflictFile('queries.json', await readInput(join(folder, 'queries.json')), card.data.name);
-    const [id = ''] = await workspace.addCards([{ card, assets: new Map() }]);
+    const [added] = await workspace.addCards([{ card, assets: new Map() }]);
+    if (added?.status !== 'fulfilled') throw added?.reason;
+    const id = added.value;
     await importQueries(workspace.queries(id), characterFromCard(id, card), queries);
     return null;
   },

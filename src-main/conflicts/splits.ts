@@ -18,11 +18,17 @@ export const topicOf = (subject: string): string => digest(subject, 8);
 function subjectFinder(character: Character): (query: UnplacedQuery) => string {
   const sources = [...character.lore.map(({ content }) => content), ...describedFacts(character)];
   const folded = sources.map(fold);
+  const holding = new Map<string, string[]>();
   return (query) => {
     const { id, question, evidence } = query;
     if (!evidence) return findLore(character, question, historyOf(query))?.content ?? id;
     const wanted = fold(evidence);
-    const holders = sources.filter((_, index) => folded[index]!.includes(wanted));
+    if (!holding.has(wanted))
+      holding.set(
+        wanted,
+        sources.filter((_, index) => folded[index]!.includes(wanted)),
+      );
+    const holders = holding.get(wanted)!;
     if (holders.length === 1) return holders[0]!;
     return findLore(character, `${question} ${evidence}`, historyOf(query))?.content ?? holders[0] ?? wanted;
   };

@@ -75,8 +75,6 @@ const storyEventSchema = z.object({
   /** The source's file name. */
   title: z.string(),
   present: z.array(z.string()),
-  /** Whether this character was there. */
-  witnessed: z.boolean(),
 });
 export type StoryEvent = z.infer<typeof storyEventSchema>;
 

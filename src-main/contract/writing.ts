@@ -6,7 +6,7 @@ export const eras = ['old', 'industrial', 'modern', 'future'] as const;
 export type Era = (typeof eras)[number];
 
 export const defaultQueryCount = 100;
-export const defaultPassageCount = 16;
+export const defaultPassageCount = 24;
 
 export const dropReasons = {
   format: 'Badly formed',

@@ -1,5 +1,6 @@
 import type { Character } from '../characters/character';
 import { withLore } from '../characters/importing';
+import { eventOf } from '../contract/cards';
 import { startStage, type Job } from '../contract/progress';
 import type { Dropped } from '../contract/writing';
 import type { Source } from '../store/source-shelf';
@@ -41,9 +42,10 @@ export async function drawEvents(workspace: Workspace, reading: Reading, job: Jo
     );
     const entries = drawn.flat();
     if (entries.length > 0) await workspace.changeCard(character.id, (card) => withLore(card, { entries }));
+    // A passage that gave nothing stays unread, for a better writer to try.
     await workspace.sources(character.id).markRead(
       source,
-      batch.map(({ start }) => start),
+      entries.map((entry) => eventOf(entry)!.place.start),
     );
     count += entries.length;
     advance(done + batch.length);

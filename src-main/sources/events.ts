@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Character } from '../characters/character';
+import { speaksEnglish, type Character } from '../characters/character';
 import { mentions } from '../characters/names';
 import { passagesOf, sentencesOf, type Piece } from '../characters/sentences';
 import { newTerms, terms, words } from '../characters/words';
@@ -7,9 +7,9 @@ import type { CardEntry, StoryEvent } from '../contract/cards';
 import type { Source } from '../store/source-shelf';
 import { Drop, required } from '../writing/drop';
 import { judgeSupport } from '../writing/judging';
-import type { Task } from '../writing/task';
+import { textTask, type Task } from '../writing/task';
 import type { Writer } from '../writing/writer';
-import { findNarrator, presenceByName, withNarratorNamed } from './presence';
+import { countOf, tellPassages, type Telling } from './presence';
 
 /** About as much as a small model can sum up without mixing its people. */
 const passageSize = 900;
@@ -37,12 +37,14 @@ const summarise: Task<{ Passage: string }, { event: string; present: string[] }>
   maxTokens: 96,
 };
 
-export interface Passage extends Piece {
-  /** The text with its narrator named. */
-  told: string;
-  /** Unknown where names alone cannot tell. */
-  witnessed?: boolean;
-}
+const toPast = textTask<{ Text: string }>('Put the text into the past tense. Change nothing else.', [
+  [{ Text: 'Edda hides the keys and runs to the mill.' }, 'Edda hid the keys and ran to the mill.'],
+  [{ Text: 'The guards are asleep, and Tam has a knife.' }, 'The guards were asleep, and Tam had a knife.'],
+]);
+const presentTense =
+  /\b(?:is|are|has|have)\b|\p{Lu}\p{Ll}+ (?!was\b|his\b|as\b)\p{Ll}+s\b|^(?!.*(?:ed|was|were|had)\b)/u;
+
+export interface Passage extends Piece, Telling {}
 
 /** Any first few of the result are spread over the whole list. */
 function spread<Item>(items: Item[]): Item[] {
@@ -50,34 +52,35 @@ function spread<Item>(items: Item[]): Item[] {
   return [...items.entries()].sort(([a], [b]) => turn(a) - turn(b)).map(([, item]) => item);
 }
 
-/** A source's passages, the most useful first: those that the character clearly saw and clearly missed, by turns. */
+/** A title page or a table of contents has many lines and few sentences. */
+const isProse = ({ text }: Piece): boolean =>
+  (text.match(/[.!?。！？]\W*$/gm)?.length ?? 0) * 2 >= text.split('\n').length;
+
+/** A source's passages, the most useful first: those that the character clearly saw and clearly missed, two to one. */
 export function planPassages({ text }: Source, character: Character): Passage[] {
-  const narrator = findNarrator(text, character);
-  // A table of contents or a title page has short lines, and no events.
-  const pieces = passagesOf(text, passageSize).filter(
-    (piece, _, all) => all.length < 4 || piece.text.length / piece.text.split('\n').length > 60,
-  );
-  const presence = presenceByName(pieces, character, narrator);
-  const passages = pieces.map((piece, n) => ({
-    ...piece,
-    told: withNarratorNamed(piece.text, narrator),
-    witnessed: presence[n],
-  }));
+  // Notes hold an event in every line or two, where a novel takes a page.
+  const pieces = passagesOf(text, Math.min(passageSize, Math.max(100, text.length / 60)));
+  const tellings = tellPassages(text, pieces, character);
+  const all = pieces.map((piece, n) => ({ ...piece, ...tellings[n]! }));
+  const passages = all.some(isProse) ? all.filter(isProse) : all;
   const [seen, missed, unclear] = [true, false, undefined].map((witnessed) =>
     spread(passages.filter((passage) => passage.witnessed === witnessed)),
   ) as [Passage[], Passage[], Passage[]];
-  const byTurns = [...passages.keys()].flatMap((n) => [seen[n], missed[n]].filter((passage) => passage !== undefined));
+  const byTurns = [...passages.keys()].flatMap((n) =>
+    [seen[2 * n], seen[2 * n + 1], missed[n]].filter((passage) => passage !== undefined),
+  );
   return [...byTurns, ...unclear];
 }
 
-/** The longest words of the event that the passage has too, which are the likeliest to single it out. */
-function keysFor(summary: string, passage: Passage, character: Character): string[] {
-  const telling = words(summary).filter((word) => terms(word).size > 0 && newTerms(word, passage.text).length === 0);
-  const name = words(character.name);
-  return [...new Set(telling)]
-    .filter((word) => !name.includes(word))
-    .sort((a, b) => b.length - a.length)
-    .slice(0, 2);
+const wordCounts = new WeakMap<Source, Map<string, number>>();
+
+/** The event's words that are rarest in the source, and so least likely to bring it up by chance. */
+function keysFor(summary: string, passage: Passage, source: Source): string[] {
+  const inPassage = new Set(words(passage.text));
+  const telling = [...new Set(words(summary))].filter((word) => inPassage.has(word) && terms(word).size > 0);
+  if (!wordCounts.has(source)) wordCounts.set(source, countOf(words(source.text)));
+  const counts = wordCounts.get(source)!;
+  return telling.sort((a, b) => counts.get(a)! - counts.get(b)!).slice(0, 2);
 }
 
 /** Sums a passage up as a lore entry, or throws a `Drop`. */
@@ -88,14 +91,19 @@ export async function drawEvent(
   passage: Passage,
 ): Promise<CardEntry> {
   const answer = required(await writer.ask(summarise, { Passage: passage.told }), passage.text.slice(0, 80));
-  const summary = sentencesOf(answer.event)[0]?.text ?? '';
-  const present = answer.present.filter(
+  const first = sentencesOf(answer.event)[0]?.text ?? '';
+  const summary =
+    presentTense.test(first) && speaksEnglish(character)
+      ? required(await writer.ask(toPast, { Text: first }), first).text
+      : first;
+  const present = [...new Set(answer.present)].filter(
     (person) => terms(person).size > 0 && newTerms(person, passage.told).length === 0,
   );
-  if (terms(summary).size < 3 || /\{\{|@@|^(?:He|She|They|It)\b/.test(summary)) throw new Drop('format', summary);
+  if (terms(summary).size < 3 || /\{\{|@@|^(?:He|She|They|It)\b|\bthe (?:narrator|story|passage)\b/i.test(summary))
+    throw new Drop('format', summary);
   const takesPart = mentions(character, summary);
-  const witnessed = passage.witnessed ?? present.some((person) => mentions(character, person));
-  if (newTerms(summary, passage.told).length > terms(summary).size / 3 || (takesPart && !witnessed)) {
+  const witnessed = passage.witnessed ?? (present.some((person) => mentions(character, person)) || undefined);
+  if (newTerms(first, passage.told).length > terms(first).size * 0.4 || (takesPart && witnessed === false)) {
     throw new Drop('unsupported', summary);
   }
   await judgeSupport(writer, passage.told, summary);
@@ -104,14 +112,13 @@ export async function drawEvent(
     place: { source: source.id, start: passage.start, end: passage.end },
     title: source.title,
     present,
-    witnessed,
   };
   const whereabouts = witnessed
     ? `${character.name} was there.`
     : `${character.name} was not there, and only heard of it.`;
   return {
-    keys: keysFor(summary, passage, character),
-    content: takesPart ? summary : `${summary} ${whereabouts}`,
+    keys: keysFor(summary, passage, source),
+    content: takesPart || witnessed === undefined ? summary : `${summary} ${whereabouts}`,
     enabled: true,
     insertion_order: 100,
     extensions: { vectorized: true, offbook_event: event },

@@ -7,7 +7,7 @@ import { ifPresent, listFolder, writeDurably, type Locked } from './files';
 
 const sourceFile = z.object({
   title: z.string(),
-  /** Where each passage starts that has been read, so that an event which the author deleted stays deleted. */
+  /** Where each passage starts that gave an event, so that an event which the author deleted stays deleted. */
   read: z.array(z.number()),
 });
 export type SourceRecord = z.infer<typeof sourceFile>;

@@ -63,7 +63,7 @@ export class Workspace {
   }
 
   /** An imported character's id comes from its content, so importing a card twice adds it once. */
-  async addCards(cards: StoredCard[]): Promise<string[]> {
+  async addCards(cards: StoredCard[]): Promise<PromiseSettledResult<string>[]> {
     const withId = cards.map((stored) => ({
       stored,
       id: idFor(stored.card.data.name, digest(canonical(stored.card), 6)),
@@ -71,7 +71,7 @@ export class Workspace {
     const limit = pLimit(filesAtOnce);
     const last = new Map<string, Promise<string>>();
     return withLock(this.folder, () =>
-      Promise.all(
+      Promise.allSettled(
         withId.map(({ stored, id }) => {
           // Twins take turns, so that the second finds the first.
           const earlier = last.get(id);

@@ -1,7 +1,7 @@
 import type { Character } from '../characters/character';
 import { findLore } from '../characters/lore-search';
 import { playerName } from '../characters/macros';
-import { withSubjectNamed } from '../characters/names';
+import { withSubjectNamed, withYouNamed } from '../characters/names';
 import type { PromptExtras, Recall } from '../characters/prompt';
 import { retell } from '../characters/retelling';
 import { closestTo, sentencesOf } from '../characters/sentences';
@@ -17,8 +17,15 @@ export function truthFor(kind: ConflictKind): Recall {
   return (character, history, message) => {
     const lore = findLore(character, message, history)?.content;
     if (kind !== 'profile' && (lore || kind !== 'fact')) return lore;
-    const described = closestTo(newTerms(message, character.name), sentencesOf(character.description));
-    return described ? withSubjectNamed(character, described.text) : lore;
+    const sentences = sentencesOf(character.description);
+    const described = closestTo(newTerms(message, character.name), sentences);
+    // Lore that only the turn before points to would be beside the point.
+    if (!described) return findLore(character, message)?.content;
+    // After "His brother is Col", "He" may well be Col.
+    const afterOther =
+      /^(?:His|Her)\b/.test(sentences[sentences.indexOf(described) - 1]?.text ?? '') &&
+      /^(?:He|She)\b/.test(described.text);
+    return afterOther ? described.text : withSubjectNamed(character, described.text);
   };
 }
 
@@ -28,7 +35,7 @@ function isSpeakable(text: string): boolean {
   return (
     length >= 3 &&
     length <= longestCorrection &&
-    !/[[\]{}<>*#=\n]|^[^:.]{1,30}:/.test(text) &&
+    !/[[\]{}<>*#=+\n]|\("|^[^:.]{1,30}:/.test(text) &&
     !text.includes(playerName)
   );
 }
@@ -48,6 +55,6 @@ export async function correctionFor(
     told &&
     isSpeakable(told) &&
     !/^(?:He|She|His|Her)\b/.test(told) &&
-    (await retell(writer, character, told, 'first'));
+    (await retell(writer, character, withYouNamed(character, told), 'first'));
   return retold ? `${opening} ${retold}` : undefined;
 }

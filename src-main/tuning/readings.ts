@@ -51,14 +51,12 @@ async function readWhole(
   const results: Float32Array[] = [];
   let done = 0;
   for (let start = 0; start < messages.length; start += chunkSize) {
-    const conversations = messages
-      .slice(start, start + chunkSize)
-      .map((message) =>
-        conversationFor(character, historyOf(message), message.question, {
-          opening: message.response,
-          recall: plan.recall,
-        }),
-      );
+    const conversations = messages.slice(start, start + chunkSize).map((message) =>
+      conversationFor(character, historyOf(message), message.question, {
+        opening: message.response,
+        recall: plan.recall,
+      }),
+    );
     const missing: { index: number; key: string; prompt: CapturePrompt }[] = [];
     for (const [offset, encoded] of (await engine.request('encode', conversations, { signal })).entries()) {
       const spans = plan.spans(encoded);

@@ -28,6 +28,12 @@ function baseUrlOf(text: string): string {
   return url.origin + (url.pathname.replace(/(\/chat\/completions)?\/*$/, '') || '/v1');
 }
 
+/** Reads the body too, so that the time limit covers a server that stalls after its headers. */
+async function fetchWhole(...request: Parameters<typeof fetch>): Promise<Response> {
+  const response = await fetch(...request);
+  return new Response(response.body && (await response.arrayBuffer()), response);
+}
+
 /** An OpenAI-compatible server. */
 export class EndpointAuthor implements Author {
   readonly identity: string;
@@ -54,6 +60,7 @@ export class EndpointAuthor implements Author {
       retry,
       timeout,
       redirect: 'manual',
+      fetch: fetchWhole,
       headers: key ? { authorization: `Bearer ${key}` } : {},
     });
     this.identity = `${this.url.href} ${model}`;

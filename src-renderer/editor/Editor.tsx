@@ -74,7 +74,7 @@ function Form({ id, draft }: { id: string; draft: Draft }): ReactElement {
               label="Tags"
               placeholder="Separated by commas"
               value={data.tags?.join(', ') ?? ''}
-              onChange={(text) => edit(id, { tags: asList(text) })}
+              onChange={(text) => edit(id, { tags: asList(text, ',') })}
             />
           </div>
         </div>

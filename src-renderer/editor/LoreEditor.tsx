@@ -115,7 +115,7 @@ export function LoreEditor({ id, book }: { id: string; book: Lorebook }): ReactE
           <div className="pair">
             <Field label="Lorebook name" value={book.name ?? ''} onChange={(name) => editBook(id, () => ({ name }))} />
             {setting('scan_depth', 'Messages scanned for keys', '2')}
-            {setting('token_budget', 'Most tokens of lore a turn', '256')}
+            {setting('token_budget', 'Most tokens of lore a turn', '512')}
           </div>
           <Check
             label="One entry’s text can bring in another"

@@ -43,10 +43,11 @@ export function LoreEntryForm({ id, entry, onChange, onRemove }: Props): ReactEl
       />
       <div className="pair">
         <Field
+          type="long"
           label="Keys"
-          placeholder="flood, landing stage"
-          value={entry.keys?.join(', ') ?? ''}
-          onChange={(text) => onChange({ keys: asList(text) })}
+          note="One on each line"
+          value={entry.keys?.join('\n') ?? ''}
+          onChange={(text) => onChange({ keys: asList(text, '\n') })}
         />
         <Choice
           label="Comes to mind"
@@ -70,9 +71,10 @@ export function LoreEntryForm({ id, entry, onChange, onRemove }: Props): ReactEl
             onChange={(text) => onChange(entry.name ? { name: text } : { comment: text })}
           />
           <Field
+            type="long"
             label="Second keys"
-            value={entry.secondary_keys?.join(', ') ?? ''}
-            onChange={(text) => onChange({ secondary_keys: asList(text), selective: text.trim() !== '' })}
+            value={entry.secondary_keys?.join('\n') ?? ''}
+            onChange={(text) => onChange({ secondary_keys: asList(text, '\n'), selective: text.trim() !== '' })}
           />
         </div>
         <div className="pair">

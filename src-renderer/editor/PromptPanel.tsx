@@ -74,7 +74,8 @@ export function PromptPanel({ id, draft, prompt: { value, failure }, message, on
           label="If the player says"
           note="Try a lore key"
           value={message}
-          onChange={(text) => onMessage(text.slice(0, longestMessage))}
+          maxLength={longestMessage}
+          onChange={onMessage}
         />
         {failure ? (
           <p className="failure">{failure}</p>

@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import type { Card, CardEntry, Lorebook } from '../../src-main/contract/cards';
+import { lorebookSchema, type Card, type CardEntry, type Lorebook } from '../../src-main/contract/cards';
 import { call } from '../api';
 import { useCharacters } from '../characters/store';
 import { readSettled, save } from '../saving';
@@ -25,6 +25,9 @@ const change = (id: string, make: (draft: Draft) => Partial<Draft>): void =>
 const only = (data: CardData, fields: object): Partial<CardData> =>
   Object.fromEntries(Object.keys(fields).map((field) => [field, data[field]]));
 
+const without = (data: Partial<CardData>, fields: object): Partial<CardData> =>
+  Object.fromEntries(Object.entries(data).filter(([field]) => !(field in fields)));
+
 export async function refreshEditor(id: string): Promise<void> {
   const { data } = await readSettled(() => call('characters.card', { character: id }));
   // An unsaved field keeps its old base, or saving it would pass over a change made elsewhere.
@@ -33,16 +36,38 @@ export async function refreshEditor(id: string): Promise<void> {
   }));
 }
 
+/** A job adds events to the lore while the author edits it. Entries that were only added need no decision. */
+function withAddedLore({ saved, unsaved }: Draft, theirs: Partial<CardData>): Partial<Draft> | undefined {
+  const [base, now] = [saved, theirs].map((data) => data.character_book?.entries ?? []) as [CardEntry[], CardEntry[]];
+  // Keys come back in the order of the schema, not as they were typed.
+  const spelt = (entries: CardEntry[]): string => JSON.stringify(lorebookSchema.parse({ entries }));
+  if (
+    Object.keys(theirs).join() !== 'character_book' ||
+    now.length <= base.length ||
+    spelt(now.slice(0, base.length)) !== spelt(base)
+  )
+    return undefined;
+  const entries = [...(unsaved.character_book?.entries ?? []), ...now.slice(base.length)];
+  return {
+    saved: { ...saved, ...theirs },
+    unsaved: { ...unsaved, character_book: { ...unsaved.character_book, entries } },
+  };
+}
+
 async function write(id: string): Promise<void> {
-  const { saved, unsaved: changes, theirs } = useEditor.getState()[id]!;
-  if (theirs || Object.keys(changes).length === 0) return;
+  const { saved, unsaved, theirs = {} } = useEditor.getState()[id]!;
+  const changes = without(unsaved, theirs);
+  if (Object.keys(changes).length === 0) return;
   try {
     const { changedElsewhere } = await call('characters.edit', {
       character: id,
       changes,
       previous: only(saved, changes),
     });
-    if (changedElsewhere) return change(id, () => ({ theirs: changedElsewhere }));
+    if (changedElsewhere) {
+      change(id, (draft) => withAddedLore(draft, changedElsewhere) ?? { theirs: { ...theirs, ...changedElsewhere } });
+      return await write(id);
+    }
     change(id, (draft) => ({
       saved: { ...draft.saved, ...changes },
       unsaved: Object.fromEntries(Object.entries(draft.unsaved).filter(([field, value]) => changes[field] !== value)),
@@ -52,6 +77,9 @@ async function write(id: string): Promise<void> {
     change(id, () => ({ failure: failureText(error) }));
   }
 }
+
+export const hasUnsavedCards = (): boolean =>
+  Object.values(useEditor.getState()).some((draft) => Object.keys(draft?.unsaved ?? {}).length > 0);
 
 export function edit(id: string, changes: Partial<CardData>): void {
   change(id, ({ unsaved }) => ({ unsaved: { ...unsaved, ...changes } }));
@@ -64,8 +92,7 @@ export function edit(id: string, changes: Partial<CardData>): void {
 export function settleClash(id: string, keep: 'mine' | 'theirs'): void {
   change(id, ({ saved, unsaved, theirs = {} }) => ({
     saved: { ...saved, ...theirs },
-    unsaved:
-      keep === 'mine' ? unsaved : Object.fromEntries(Object.entries(unsaved).filter(([field]) => !(field in theirs))),
+    unsaved: keep === 'mine' ? unsaved : without(unsaved, theirs),
     theirs: undefined,
   }));
   edit(id, {});
@@ -77,7 +104,9 @@ export function editBook(id: string, make: (entries: CardEntry[]) => Partial<Lor
   edit(id, { character_book: { ...book, ...make(book.entries ?? []) } });
 }
 
-export const asList = (text: string): string[] =>
-  // A comma between slashes belongs to a regular expression.
-  (text.match(/\s*\/.+?\/[a-z]*(?=\s*(?:,|$))|[^,]+/g) ?? []).map((item) => item.trim()).filter(Boolean);
+export const asList = (text: string, separator: string): string[] =>
+  text
+    .split(separator)
+    .map((item) => item.trim())
+    .filter(Boolean);
 export const asNumber = (text: string): number | undefined => (text.trim() === '' ? undefined : Number(text));

@@ -1,4 +1,5 @@
 import type { KeyboardEvent, ReactElement } from 'react';
+import { longestMessage } from '../../src-main/contract/limits';
 import type { Falsification, Query } from '../../src-main/contract/queries';
 import { useBusy } from '../jobs/store';
 import { Field } from '../ui/Field';
@@ -42,6 +43,7 @@ export function QueryPanel({ character, query }: { character: string; query: Que
       <Field
         type="long"
         label="The player says"
+        maxLength={longestMessage}
         value={question}
         onDone={(text) => text.trim() && editQueries([{ id, question: text.trim() }])}
       />
@@ -72,7 +74,7 @@ export function QueryPanel({ character, query }: { character: string; query: Que
           </button>
         ))}
       </div>
-      <button disabled={busy} onClick={() => void writeQueries(character, { like: id })}>
+      <button disabled={busy} onClick={() => void writeQueries(character, id)}>
         Write more like this
       </button>
       <details className="small">

@@ -12,6 +12,7 @@ import { addQuery, exportQueries, importQueries, queryFiles } from './actions';
 import { DroppedPanel } from './DroppedPanel';
 import { QueryPanel } from './QueryPanel';
 import { QueryTable } from './QueryTable';
+import { useReviewKeys } from './review-keys';
 import { SpotCheckPanel } from './SpotCheckPanel';
 import { editQueries, undo, useQueries, type Panel } from './store';
 import { WritePanel } from './WritePanel';
@@ -32,6 +33,16 @@ function Warnings({ character, queries }: { character: string; queries: Query[] 
       ))}
     </details>
   );
+}
+
+/** When the cursor's row has left the filter, the next one that is shown takes its place. */
+function placeOfCursor(queries: Query[], shown: Query[], cursor: string | undefined): number {
+  let place = 0;
+  for (const query of cursor ? queries : []) {
+    if (query.id === cursor) break;
+    if (query === shown[place]) place++;
+  }
+  return Math.min(place, shown.length - 1);
 }
 
 export function QueryScreen({
@@ -61,11 +72,11 @@ export function QueryScreen({
     );
   }, [queries, search, kind, review]);
   const unreviewed = useMemo(() => shown.filter((query) => !query.review), [shown]);
+  const current = placeOfCursor(queries, shown, cursor);
+  useReviewKeys(character === id ? shown : [], current);
   if (character !== id) return null;
-  const current = Math.max(
-    0,
-    shown.findIndex((query) => query.id === cursor),
-  );
+  const hidden =
+    shown.length === 0 && queries.some(({ question }) => question.toLowerCase().includes(search.toLowerCase()));
 
   return (
     <div className="stage">
@@ -91,9 +102,14 @@ export function QueryScreen({
           <Menu
             label="Export"
             items={[
-              { name: 'CSV', note: 'for a spreadsheet', run: () => exportQueries(id, 'csv') },
-              { name: 'JSON', note: 'in RoleRef’s shape', run: () => exportQueries(id, 'json') },
-              { name: 'JSON Lines', run: () => exportQueries(id, 'jsonl') },
+              { name: 'CSV', note: 'for a spreadsheet', run: () => exportQueries(id, { format: 'csv' }) },
+              {
+                name: 'CSV',
+                note: 'with RoleRef’s kind names',
+                run: () => exportQueries(id, { format: 'csv', kindNames: 'roleref' }),
+              },
+              { name: 'JSON', note: 'in RoleRef’s shape', run: () => exportQueries(id, { format: 'json' }) },
+              { name: 'JSON Lines', run: () => exportQueries(id, { format: 'jsonl' }) },
             ]}
           />
         </div>
@@ -125,7 +141,13 @@ export function QueryScreen({
         ) : (
           <div className="empty">
             <h3>
-              {queries.length > 0 ? 'Nothing matches' : busy ? 'The first queries are on their way' : 'No queries yet'}
+              {queries.length > 0
+                ? hidden
+                  ? 'Nothing under these filters'
+                  : 'Nothing matches'
+                : busy
+                  ? 'The first queries are on their way'
+                  : 'No queries yet'}
             </h3>
             {queries.length === 0 && (
               <p className="muted">
@@ -133,13 +155,13 @@ export function QueryScreen({
                 sharpen the gate and show how well it works. A model can write them from the card, and from a book.
               </p>
             )}
-            {search && (
+            {search && !hidden && (
               <>
                 <p>Add “{search}” as a query:</p>
                 <KindButtons
                   label="Add as a query"
                   value={undefined}
-                  onChange={(as) => (addQuery(id, search, as), setTyped(''))}
+                  onChange={(as) => (addQuery(id, search, as), setTyped(''), setKind(undefined), setReview('all'))}
                 />
               </>
             )}

@@ -1,4 +1,4 @@
-import { useState, type ReactElement } from 'react';
+import type { ReactElement } from 'react';
 import { inUse } from '../../src-main/contract/queries';
 import { defaultPassageCount, defaultQueryCount, type Era } from '../../src-main/contract/writing';
 import { useBusy } from '../jobs/store';
@@ -7,7 +7,7 @@ import { useModels } from '../models/store';
 import { Check, Choice } from '../ui/Choice';
 import { Field } from '../ui/Field';
 import { FileButton } from '../ui/FileButton';
-import { sourceFiles, useWriter, writeQueries } from './actions';
+import { changeOrder, sourceFiles, useWriter, writeQueries } from './actions';
 import { useQueries } from './store';
 
 const eraNames: Record<Era | 'guess', string> = {
@@ -43,21 +43,15 @@ function Server(): ReactElement {
 }
 
 export function WritePanel({ character }: { character: string }): ReactElement {
-  const { queries, source } = useQueries();
+  const queries = useQueries((state) => state.queries);
   const modelId = useModels((state) => state.selectedId);
-  const { choice = firstChoice(modelId), useServer, url, serverModel, notes } = useWriter();
+  const { choice = firstChoice(modelId), useServer, url, serverModel, orders } = useWriter();
   const busy = useBusy();
   const written = queries.filter((query) => query.written && inUse(query)).length;
-  const [count, setCount] = useState(String((Math.floor(written / defaultQueryCount) + 1) * defaultQueryCount));
-  const [passages, setPassages] = useState<'some' | 'many' | 'all'>('some');
-  const [era, setEra] = useState<keyof typeof eraNames>('guess');
+  const next = (Math.round(written / defaultQueryCount) + 1) * defaultQueryCount;
+  const { source, count = next, passages = defaultPassageCount, era, notes } = orders[character] ?? {};
   const ready =
-    Number(count) > written && (useServer ? url.trim() && serverModel.trim() : 'id' in choice || choice.source.trim());
-  const wish = {
-    count: Math.round(Number(count)),
-    era: era === 'guess' ? undefined : era,
-    passages: ({ some: defaultPassageCount, many: defaultPassageCount * 4, all: 'all' } as const)[passages],
-  };
+    count > written && (useServer ? url.trim() && serverModel.trim() : 'id' in choice || choice.source.trim());
 
   if (busy)
     return (
@@ -67,7 +61,7 @@ export function WritePanel({ character }: { character: string }): ReactElement {
     );
   return (
     <section>
-      {notes[character]?.map((note) => (
+      {notes?.map((note) => (
         <p key={note} className="banner">
           {note}
         </p>
@@ -76,18 +70,22 @@ export function WritePanel({ character }: { character: string }): ReactElement {
         type="number"
         label="Queries to have in all"
         note={written > 0 ? `${written} written so far` : undefined}
-        value={count}
-        onChange={setCount}
+        value={String(count)}
+        onChange={(text) => changeOrder(character, { count: Math.round(Number(text)) })}
       />
       <div className="field">
         <h3 className="small">A book or notes, if you have any</h3>
         <div className="inline">
-          <FileButton accept={sourceFiles} multiple={false} onFiles={([file]) => useQueries.setState({ source: file })}>
+          <FileButton
+            accept={sourceFiles}
+            multiple={false}
+            onFiles={([file]) => changeOrder(character, { source: file })}
+          >
             {source ? 'Change…' : 'Choose a source…'}
           </FileButton>
           <span className="file-name muted small">{source?.name ?? '.txt, .md or .epub'}</span>
           {source && (
-            <button className="quiet" onClick={() => useQueries.setState({ source: undefined })}>
+            <button className="quiet" onClick={() => changeOrder(character, { source: undefined })}>
               Remove
             </button>
           )}
@@ -97,18 +95,23 @@ export function WritePanel({ character }: { character: string }): ReactElement {
         <>
           <Choice
             label="How much to read"
-            value={passages}
+            value={String(passages)}
             options={{
-              some: `${defaultPassageCount} passages from all through it`,
-              many: `${defaultPassageCount * 4} passages`,
+              [defaultPassageCount]: `${defaultPassageCount} passages from all through it`,
+              [defaultPassageCount * 4]: `${defaultPassageCount * 4} passages`,
               all: 'All of it (slow without a GPU)',
             }}
-            onChange={setPassages}
+            onChange={(value) => changeOrder(character, { passages: value === 'all' ? value : Number(value) })}
           />
           <p className="muted small">Its events join the lore, where you can correct them or switch them off.</p>
         </>
       )}
-      <Choice label="When the character lives" value={era} options={eraNames} onChange={setEra} />
+      <Choice
+        label="When the character lives"
+        value={era ?? 'guess'}
+        options={eraNames}
+        onChange={(value) => changeOrder(character, { era: value === 'guess' ? undefined : value })}
+      />
       {!useServer && (
         <ModelChoices choice={choice} disabled={false} onChoose={(next) => useWriter.setState({ choice: next })} />
       )}
@@ -118,7 +121,11 @@ export function WritePanel({ character }: { character: string }): ReactElement {
         onChange={(value) => useWriter.setState({ useServer: value })}
       />
       {useServer && <Server />}
-      <button className="primary" disabled={!ready} onClick={() => void writeQueries(character, wish, source)}>
+      <button
+        className="primary"
+        disabled={!ready}
+        onClick={() => (changeOrder(character, { count }), void writeQueries(character))}
+      >
         {useServer || 'id' in choice ? 'Write queries' : 'Get the model and write'}
       </button>
     </section>

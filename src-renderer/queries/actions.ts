@@ -22,8 +22,14 @@ interface WriterState {
   serverModel: string;
   /** Never stored: it is gone when the window closes. */
   key: string;
-  /** Why the last writing fell short, by character. */
-  notes: Record<string, string[]>;
+  orders: Record<string, Order | undefined>;
+}
+
+/** What to write for one character. It outlives the job, so that a stopped one carries on as it was. */
+interface Order extends Pick<CallInput<'queries.generate'>, 'count' | 'passages' | 'era'> {
+  source?: File;
+  /** Why the last writing fell short. */
+  notes?: string[];
 }
 
 export const useWriter = create<WriterState>(() => ({
@@ -31,12 +37,16 @@ export const useWriter = create<WriterState>(() => ({
   url: localStorage.getItem('endpoint') ?? '',
   serverModel: localStorage.getItem('endpoint model') ?? '',
   key: '',
-  notes: {},
+  orders: {},
 }));
 
-type Wish = Pick<CallInput<'queries.generate'>, 'count' | 'passages' | 'era' | 'like'>;
+export function changeOrder(character: string, changes: Order): void {
+  useWriter.setState(({ orders }) => ({ orders: { ...orders, [character]: { ...orders[character], ...changes } } }));
+}
 
-export function writeQueries(character: string, wish: Wish, book?: File): Promise<boolean> {
+/** Fills the character's order, or with `like` writes a few more like that query. */
+export function writeQueries(character: string, like?: string): Promise<boolean> {
+  const { source: book, count, passages, era } = (!like && useWriter.getState().orders[character]) || {};
   const {
     choice = firstChoice(useModels.getState().selectedId),
     useServer,
@@ -47,7 +57,10 @@ export function writeQueries(character: string, wish: Wish, book?: File): Promis
   return runJob(async (options) => {
     const model = useServer ? serverModel : await obtainModel(choice, options);
     const input = {
-      ...wish,
+      count,
+      passages,
+      era,
+      like,
       character,
       model,
       endpoint: useServer ? { url, key } : undefined,
@@ -57,7 +70,7 @@ export function writeQueries(character: string, wish: Wish, book?: File): Promis
       signal: options.signal,
       onEvent: (event) => ('queries' in event ? showAdded(character, event.queries) : options.onEvent(event)),
     });
-    useWriter.setState((state) => ({ notes: { ...state.notes, [character]: notes } }));
+    if (!like) changeOrder(character, { notes, count: undefined });
     notify(`Wrote ${added} queries${events > 0 ? `, and added ${events} events to the lore` : ''}.`);
     if (!useServer) return model;
     localStorage.setItem('endpoint', url);
@@ -77,15 +90,19 @@ export function importQueries(character: string, files: File[]): void {
   }
 }
 
-export function exportQueries(character: string, format: CallInput<'queries.export'>['format']): void {
-  save(async () => download(await call('queries.export', { character, format })));
+export function exportQueries(character: string, options: Omit<CallInput<'queries.export'>, 'character'>): void {
+  save(async () => download(await call('queries.export', { character, ...options })));
 }
 
 export function addQuery(character: string, question: string, kind: Kind): void {
   save(async () => {
     const query = await call('queries.add', { character, question, kind });
     showAdded(character, [query]);
-    useQueries.setState({ cursor: query.id, panel: 'query' });
+    useQueries.setState(({ undoSteps }) => ({
+      cursor: query.id,
+      panel: 'query',
+      undoSteps: [...undoSteps, [{ id: query.id, review: 'rejected' }]],
+    }));
   });
 }
 
@@ -96,6 +113,9 @@ export function takeFiles(character: string, files: File[]): void {
   const [queries, sources] = [among(queryFiles), among(sourceFiles)];
   const cards = files.filter((file) => !queries.includes(file) && !sources.includes(file));
   importQueries(character, queries);
-  if (sources[0]) useQueries.setState({ source: sources[0], panel: 'write' });
+  if (sources[0]) {
+    changeOrder(character, { source: sources[0] });
+    useQueries.setState({ panel: 'write' });
+  }
   if (cards.length > 0) importCards(cards);
 }

@@ -1,7 +1,7 @@
 import { create } from 'zustand';
 import { applyEdit, kinds, type Query, type QueryEdit } from '../../src-main/contract/queries';
 import { call } from '../api';
-import { readSettled, save } from '../saving';
+import { allSaved, save } from '../saving';
 
 export type Panel = 'query' | 'write' | 'spot check' | 'dropped';
 
@@ -14,8 +14,6 @@ interface QueryState {
   panel: Panel;
   /** Each step holds the edits that take it back. */
   undoSteps: QueryEdit[][];
-  /** A book or notes for the next writing. */
-  source?: File;
 }
 
 export const useQueries = create<QueryState>(() => ({ queries: [], panel: 'query', undoSteps: [] }));
@@ -30,8 +28,21 @@ function merged(shown: Query[], fresh: Query[]): Query[] {
   );
 }
 
+function withEdits(queries: Query[], edits: QueryEdit[]): Query[] {
+  const byId = new Map(edits.map((edit) => [edit.id, edit]));
+  return queries.map((query) => (byId.has(query.id) ? applyEdit(query, byId.get(query.id)!) : query));
+}
+
+/** The edits made since the latest read began. A large set is slow to read, so they are laid over it. */
+let sinceRead: QueryEdit[][] | undefined;
+
 export async function refreshQueries(character: string): Promise<void> {
-  const fresh = await readSettled(() => call('queries.list', { character }));
+  const mine: QueryEdit[][] = (sinceRead = []);
+  await allSaved();
+  const read = await call('queries.list', { character });
+  if (sinceRead !== mine) return;
+  sinceRead = undefined;
+  const fresh = mine.reduce(withEdits, read);
   useQueries.setState((state) => {
     if (state.character === character) return { queries: merged(state.queries, fresh) };
     return {
@@ -39,7 +50,7 @@ export async function refreshQueries(character: string): Promise<void> {
       queries: merged([], fresh),
       cursor: undefined,
       undoSteps: [],
-      source: undefined,
+
       panel: fresh.length > 0 ? 'query' : 'write',
     };
   });
@@ -56,9 +67,8 @@ export function showAdded(character: string, added: Query[]): void {
 function apply(edits: QueryEdit[]): QueryEdit[] {
   const { character = '', queries } = useQueries.getState();
   const byId = new Map(edits.map((edit) => [edit.id, edit]));
-  useQueries.setState({
-    queries: queries.map((query) => (byId.has(query.id) ? applyEdit(query, byId.get(query.id)!) : query)),
-  });
+  sinceRead?.push(edits);
+  useQueries.setState({ queries: withEdits(queries, edits) });
   save(() =>
     call('queries.edit', { character, edits }).catch((error: unknown) => {
       refreshQueries(character).catch(() => undefined);

@@ -6,6 +6,7 @@ interface Props {
   /** Shown beside the label. */
   note?: string;
   placeholder?: string;
+  maxLength?: number;
   type?: 'text' | 'long' | 'number' | 'password';
   onChange?: (value: string) => void;
   /** Called once, with the finished text, when the field is left. */
@@ -13,12 +14,22 @@ interface Props {
 }
 
 /** Keeps what is being typed, such as a trailing comma or an empty name, until the field is left. */
-export function Field({ label, value, note, placeholder, type = 'text', onChange, onDone }: Props): ReactElement {
+export function Field({
+  label,
+  value,
+  note,
+  placeholder,
+  maxLength,
+  type = 'text',
+  onChange,
+  onDone,
+}: Props): ReactElement {
   const id = useId();
   const [draft, setDraft] = useState<string>();
   const control = {
     id,
     placeholder,
+    maxLength,
     value: draft ?? value,
     onChange({ target }: ChangeEvent<HTMLInputElement | HTMLTextAreaElement>): void {
       setDraft(target.value);

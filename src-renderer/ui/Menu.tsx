@@ -13,7 +13,7 @@ export function Menu({ label, items }: { label: string; items: MenuItem[] }): Re
       <button popoverTarget={id}>{label} ▾</button>
       <div id={id} popover="auto" className="menu">
         {items.map(({ name, note, run }) => (
-          <button key={name} popoverTarget={id} popoverTargetAction="hide" onClick={run}>
+          <button key={`${name} ${note}`} popoverTarget={id} popoverTargetAction="hide" onClick={run}>
             {name} {note && <span className="muted small">{note}</span>}
           </button>
         ))}

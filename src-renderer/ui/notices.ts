@@ -19,7 +19,7 @@ export function dismiss(id: number): void {
 export function notify(text: string, { failed = false, undo }: Partial<Notice> = {}): void {
   const id = nextId++;
   useNotices.setState(({ notices }) => ({
-    notices: [...notices.filter((old) => old.text !== text), { id, text, failed, undo }],
+    notices: [...notices.filter((old) => old.undo || old.text !== text), { id, text, failed, undo }],
   }));
   if (!failed) setTimeout(() => dismiss(id), undo ? 15_000 : 5000);
 }

@@ -1,21 +1,11 @@
-import { afterAll, expect, inject, it, onTestFinished } from 'vitest';
-import { findBrowser, launchBrowser } from '../support/browser';
-import { commandLine } from '../support/command-line';
-import { fixture, scratchFolders, sharedModels } from '../support/places';
+import { afterAll, expect, inject, it } from 'vitest';
+import { openStudio } from '../support/browser';
+import { scratchFolders } from '../support/places';
 
 const scratch = scratchFolders(afterAll);
 
 it('goes from an empty workspace to a steered reply', async ({ skip }) => {
-  skip(!findBrowser() && !process.env.CI, 'there is no Chromium; install one, or name it in CHROMIUM_PATH');
-  const offbook = commandLine(scratch(), sharedModels);
-  const studio = await offbook.studio();
-  const browser = await launchBrowser();
-  onTestFinished(() => (studio.stop(), browser.close()));
-  const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
-  const errors = [];
-  page.on('pageerror', (error) => errors.push(error.message));
-  page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
-  const button = (name) => page.getByRole('button', { name, exact: true });
+  const { offbook, page, errors, button } = await openStudio(scratch(), skip);
   const slider = (name) => page.getByRole('slider', { name, exact: true });
   const figure = (name) => page.getByRole('group', { name }).locator('strong').innerText();
   const lastTurn = async () => {
@@ -29,7 +19,6 @@ it('goes from an empty workspace to a steered reply', async ({ skip }) => {
     };
   };
 
-  await page.goto(studio.url);
   await page.getByRole('heading', { name: 'Wenna Tolliver', exact: true }).waitFor();
 
   // Stopping a job, and starting it again.
@@ -76,11 +65,13 @@ it('goes from an empty workspace to a steered reply', async ({ skip }) => {
   );
   expect(fromCommandLine.fired).toBe(true);
 
-  // A bad file is named, and the good one beside it imports.
-  const picker = page.waitForEvent('filechooser');
-  await button('Import a card…').click();
-  await (await picker).setFiles([fixture('ferryman.queries.json'), fixture('ferryman.card.json')]);
-  await page.getByRole('heading', { name: 'Teach Gil Harrup when to say no' }).waitFor();
-  expect(await page.getByRole('alert').innerText()).toMatch(/ferryman.queries.json is not a V2 character card/);
+  await page.getByLabel('Message', { exact: true }).fill('Is there a cash machine nearby?');
+  await button('Send').click();
+  await lastTurn();
+  await page.getByRole('group', { name: 'Save as a query' }).getByRole('button', { name: 'Setting' }).click();
+  await page.getByText('Saved as a query').waitFor();
+  expect(await offbook.json('queries', 'list', 'Wenna Tolliver', '--kind', 'setting')).toContainEqual(
+    expect.objectContaining({ question: 'Is there a cash machine nearby?' }),
+  );
   expect(errors).toEqual([]);
 });

@@ -3,6 +3,7 @@ import { afterAll, beforeAll, describe, expect, inject, it } from 'vitest';
 import { conversationFor } from '../../src-main/characters/prompt';
 import { defaultSampling } from '../../src-main/characters/speech';
 import { playTurn } from '../../src-main/chat/turn';
+import { queryId } from '../../src-main/conflicts/query-id';
 import { Engine } from '../../src-main/engine/engine';
 import { shippedGates } from '../../src-main/store/bank-gates';
 import { readLabelledCharacters } from '../../src-main/tuning/bank/bank';
@@ -84,6 +85,28 @@ describe.each(['full', 'single-pass'])('with the %s gate', (method) => {
       Math.abs((await playTurn(steered, next)).verdict.score - (await playTurn(fresh, next)).verdict.score),
     ).toBeLessThan(0.1);
   });
+});
+
+it('reads a long message sentence by sentence, and names the one that conflicts', async () => {
+  const odd = 'Could I charge my smartphone and use your wifi to watch Netflix?';
+  const message = `Good morning to you, what a fine day it is. ${odd} I have walked a long way and my feet are sore.`;
+  const { verdict } = await playTurn(speaker('full'), { history: [], message, sampling });
+  expect(verdict).toMatchObject({ part: odd, kind: 'setting' });
+});
+
+it("puts a wrong detail right in the card's own words", async () => {
+  const lore = [
+    { ...character.lore[0], keys: ['goat race'], content: 'At the goat race, Gil Harrup lost a shilling.' },
+  ];
+  const message = 'So you won a crown at the goat race?';
+  const tuned = {
+    ...speaker('full'),
+    character: { ...character, lore },
+    pins: [{ id: queryId({ question: message }), kind: 'fact' }],
+  };
+  expect((await playTurn(tuned, { history: [], message, sampling })).reply).toMatch(
+    /^No, .* At the goat race, I lost a shilling\.$/,
+  );
 });
 
 it('the vector alone changes a reply', async () => {

@@ -10,6 +10,7 @@ import { auroc, rank } from '../../src-main/tuning/maths/ranking';
 import { Ridge } from '../../src-main/tuning/maths/ridge';
 import { dot } from '../../src-main/tuning/maths/vectors';
 import { maskedDirection } from '../../src-main/tuning/paper-method';
+import { fitBankProbe } from '../../src-main/tuning/bank/bank-probe';
 import { refineProbe } from '../../src-main/tuning/refine';
 import { randomFloats } from '../support/random';
 
@@ -104,6 +105,17 @@ describe('ridge', () => {
       }),
       { numRuns: 20 },
     ));
+});
+
+it("fits the bank's probe on short messages alone, whatever the long ones are like", async () => {
+  const random = randomFloats(1);
+  const example = (n, parts, offset) => ({
+    query: { kind: kinds[n % 5] },
+    parts: Array.from({ length: parts }, () => ({ states: random(20, 1).map((value) => value + offset) })),
+  });
+  const bank = ['a', 'b'].map((genre) => ({ genre, examples: Array.from({ length: 15 }, (_, n) => example(n, 1, 0)) }));
+  const withLong = bank.map(({ genre, examples }) => ({ genre, examples: [example(0, 3, 9), ...examples] }));
+  expect((await fitBankProbe(withLong)).probe).toEqual((await fitBankProbe(bank)).probe);
 });
 
 describe("refining the bank's probe", () => {

@@ -68,6 +68,14 @@ it('names the narrator outside speech only', () => {
   expect(findNarrator('Gil rowed home. “I ache,” he said.', named('Gil'))).toBeUndefined();
 });
 
+it('finds passages in a list of short notes', () => {
+  const text = read(
+    'notes.md',
+    Array.from({ length: 100 }, (_, day) => `- Orla held the gate on day ${day}.`).join('\n'),
+  );
+  expect(planPassages({ text }, named('Orla')).length).toBeGreaterThan(20);
+});
+
 it('tells what Silver saw of Treasure Island from what he missed', ({ skip }) => {
   const path = sharedData('novels/treasure-island.txt');
   skip(!path, 'the shared novels are absent');
@@ -78,5 +86,8 @@ it('tells what Silver saw of Treasure Island from what he missed', ({ skip }) =>
     planPassages({ text }, named(name)).find((passage) => passage.text.includes(words)).witnessed;
   expect(witnessed('Long John Silver', 'struck dead by thundering apoplexy')).toBe(false);
   expect(witnessed('Long John Silver', 'whipped the crutch out of his armpit')).not.toBe(false);
+  expect(witnessed('Silver', 'conned the ship')).not.toBe(false);
+  expect(witnessed('Captain Smollett', 'Give way, then')).not.toBe(false);
+  expect(witnessed('Dr. Livesey', 'about half past one')).not.toBe(false);
   expect(witnessed('Jim Hawkins', 'struck dead by thundering apoplexy')).toBe(true);
 });

@@ -70,7 +70,7 @@ it("refuses another character's queries", async () => {
   expect(stderr).toMatch(/queries of Gil Harrup, not of Ann/);
 });
 
-it('adds nothing on a second import, and takes a new label without losing the reply', async () => {
+it('adds nothing on a second import, and takes a new label without losing the evidence', async () => {
   const { offbook, id, write, workspace } = await withGil();
   expect(await offbook.json('queries', 'import', id, fixture('ferryman.queries.json'))).toEqual({
     added: 68,
@@ -80,12 +80,19 @@ it('adds nothing on a second import, and takes a new label without losing the re
     added: 0,
     updated: 0,
   });
-  const before = (await workspace.queries(id).read()).find(({ kind }) => kind === 'answerable');
-  expect(await offbook.json('queries', 'import', id, write({ fake: [before.question] }))).toEqual({
+  const before = (await workspace.queries(id).read()).find(({ kind }) => kind === 'absent');
+  expect(
+    await offbook.json(
+      'queries',
+      'import',
+      id,
+      write({ fake: [{ question: before.question, before: before.before }] }),
+    ),
+  ).toEqual({
     added: 0,
     updated: 1,
   });
-  expect(await workspace.queries(id).read()).toContainEqual({ ...before, kind: 'fact' });
+  expect(await workspace.queries(id).read()).toContainEqual({ ...before, kind: 'fact', response: '' });
 });
 
 it('keeps queries in bounded shards, and adds to a set without touching its files', async () => {

@@ -22,6 +22,8 @@ export interface Desk {
   character: Character;
   /** All the card's text. */
   card: string;
+  /** The false statements made so far. Two ways often arrive at the same one. */
+  falsehoods: Set<string>;
 }
 
 const denials = ["No, that's not so.", 'You have that wrong.', 'No, not at all.', "That isn't true."];
@@ -42,6 +44,7 @@ async function fromFact(desk: Desk, kind: Kind, fact: Fact, pass: number, varian
   const { writer, character, card } = desk;
   const { text, material, evidence, place } = fact;
   const common = { evidence, place, topic: material.entry && topicOf(material.entry) };
+  if (kind === 'profile' && !mentions(character, text)) return undefined;
   await checkFact(writer, character, fact);
   if (kind === 'absent') {
     const response = `${pick(absences, variant)} ${asClause(text, card)}.`;
@@ -64,6 +67,8 @@ async function fromFact(desk: Desk, kind: Kind, fact: Fact, pass: number, varian
   const way = ways[variant % ways.length]!;
   const known = `${material.entry ?? character.description} ${evidence}`;
   const falsehood = await falsify(writer, way, truth, known);
+  if (desk.falsehoods.has(falsehood)) throw new Drop('duplicate', falsehood);
+  desk.falsehoods.add(falsehood);
   const question = await phrase(falsehood, newTerms(falsehood, `${truth} ${known}`));
   const response = `${pick(denials, variant)} ${await inPerson(desk, text, 'first')}`;
   return { ...common, question, response, written: { fact: text, way } };

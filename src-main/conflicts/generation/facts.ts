@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Character } from '../../characters/character';
 import { playerName } from '../../characters/macros';
-import { mentions, withSubjectNamed } from '../../characters/names';
+import { mentions, withSubjectNamed, withYouNamed } from '../../characters/names';
 import { closestTo, passagesOf, pieceOf, sentencesOf } from '../../characters/sentences';
 import { newTerms, terms, words } from '../../characters/words';
 import type { Place } from '../../contract/cards';
@@ -32,7 +32,7 @@ export interface Fact {
 export const mostFacts = 4;
 const materialSize = 160;
 const missedIt =
-  /\b(?:(?:was|were)(?: not|n['’]t) (?:there|present)|(?:was|were) (?:away|absent|elsewhere)|only heard|heard (?:of|about) (?:it|this)|(?:never saw|did(?: not|n['’]t) (?:see|witness|attend)|saw none of|missed) (?:it|this|the)|learn(?:ed|t) (?:of|about) it|second-?hand)\b/i;
+  /\b(?:(?:was|were)(?: not|n['’]t) (?:there|present)|(?:was|were) (?:away|absent|elsewhere)|only heard|heard (?:of|about) (?:it|this)|(?:never saw|did(?: not|n['’]t) (?:see|witness|attend)|saw none of|missed) (?:it|this|the)|learn(?:ed|t) (?:of|about) it)\b/i;
 
 const breakUp: Task<Record<'Character' | 'Text', string>, { facts: string[] }> = {
   instruction:
@@ -69,6 +69,12 @@ function withoutStageBusiness(text: string, { nickname }: Character): string[] {
   });
 }
 
+/** "The miller was away" is not the character's absence. */
+function tellsOfAbsence(character: Character, sentence: string): boolean {
+  const at = sentence.search(missedIt);
+  return at > 0 && (mentions(character, withYouNamed(character, sentence.slice(0, at))) || sentence.startsWith('I '));
+}
+
 export function gatherMaterial(character: Character, sources: Map<string, Source>): Material[] {
   const cut = (text: string): string[] =>
     passagesOf(withoutStageBusiness(text, character).join('\n'), materialSize).map((passage) => passage.text);
@@ -76,11 +82,12 @@ export function gatherMaterial(character: Character, sources: Map<string, Source
     const sentences = sentencesOf(entry).map(({ text }) => text);
     const source = event && sources.get(event.place.source);
     const passage = source && { source, place: event.place };
-    const absence = sentences.findIndex((sentence) => missedIt.test(sentence));
+    const absence = sentences.findIndex((sentence) => tellsOfAbsence(character, sentence));
     // What the entry says now counts for more than what was drawn, since the author may have corrected it.
     if (absence > 0) return [{ text: sentences.slice(0, absence).join(' '), origin: 'missed', entry, passage }];
     if (absence === 0) return [];
-    if (event) return [{ text: sentences[0]!, origin: 'witnessed', entry, passage }];
+    if (event)
+      return [{ text: sentences[0]!, origin: mentions(character, entry) ? 'witnessed' : 'lore', entry, passage }];
     return cut(entry).map((text) => ({ text, origin: 'lore', entry }));
   });
   return [...cut(character.description).map((text) => ({ text, origin: 'profile' as const })), ...lore];
@@ -103,7 +110,8 @@ function locate(text: string, { passage, text: material }: Material): Pick<Fact,
 export async function findFacts(writer: Writer, character: Character, material: Material): Promise<Fact[]> {
   const texts = material.passage
     ? [material.text]
-    : ((await writer.ask(breakUp, { Character: character.name, Text: material.text }))?.facts ?? []);
+    : ((await writer.ask(breakUp, { Character: character.name, Text: withYouNamed(character, material.text) }))
+        ?.facts ?? []);
 
   const named = (text: string): string => (material.origin === 'profile' ? withSubjectNamed(character, text) : text);
   return [...new Set(texts.map((text) => named(text.trim())))].map((text) => ({
@@ -124,9 +132,6 @@ export async function checkFact(writer: Writer, character: Character, { text, ma
     throw new Drop('vague', text);
   const known = `${material.text} ${character.name} ${character.nickname}`;
   if (newTerms(text, known).length > terms(text).size / 6) throw new Drop('unsupported', text);
-  await judgeSupport(
-    writer,
-    material.origin === 'profile' ? withSubjectNamed(character, material.text) : material.text,
-    text,
-  );
+  const told = withYouNamed(character, material.text);
+  await judgeSupport(writer, material.origin === 'profile' ? withSubjectNamed(character, told) : told, text);
 }

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import type { Character } from '../../characters/character';
 import { openCharacter } from '../../characters/library';
+import { mentions } from '../../characters/names';
 import type { CallOutput, ParsedInput } from '../../contract/calls';
 import { OffbookError } from '../../contract/errors';
 import { startStage } from '../../contract/progress';
@@ -8,6 +9,7 @@ import { inUse, kinds, type Kind } from '../../contract/queries';
 import { defaultPassageCount, defaultQueryCount, type Dropped } from '../../contract/writing';
 import type { CallJob, Services } from '../../services';
 import { drawEvents } from '../../sources/draw-events';
+import { findNarrator } from '../../sources/presence';
 import { bytesOf } from '../../store/input-files';
 import type { Source } from '../../store/source-shelf';
 import type { Workspace } from '../../store/workspace';
@@ -67,7 +69,7 @@ export async function generateQueries(
 
   const write = async (wanted: readonly Kind[]): Promise<Order[]> => {
     const card = [character.profile, ...character.lore.map(({ content }) => content)].join('\n');
-    const desk: Desk = { writer, character, card };
+    const desk: Desk = { writer, character, card, falsehoods: new Set() };
     const materials = await readMaterial(workspace, character);
     const written = (await shelf.read()).filter((query) => query.written && inUse(query));
     const plan = planAttempts(desk, materials, await readSeeds(), input.era);
@@ -103,12 +105,17 @@ export async function generateQueries(
       const passages = input.passages ?? defaultPassageCount;
       result.events = await drawEvents(workspace, { writer, character, source, passages, onDropped }, job);
       character = await openCharacter(workspace, character.id);
+      if (!mentions(character, source.text) && !findNarrator(source.text, character))
+        result.notes.push(
+          `${source.title} never names ${character.name}, who is taken to have missed all of it. If it uses another name, make that the nickname.`,
+        );
     }
     const short = (await write(like ? [like.kind] : kinds)).filter(({ wanted }) => wanted > 0);
-    result.notes = short.map(
+    const shortfalls = short.map(
       ({ kind, wanted }) =>
         `${wanted} fewer ${kind} queries than asked for. ${like ? 'There is no more to say on this one.' : remedies[kind]}`,
     );
+    result.notes.push(...shortfalls);
   } finally {
     ended.abort();
     result.dropped = [...drops.values()];

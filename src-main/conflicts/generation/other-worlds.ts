@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import type { Character } from '../../characters/character';
 import { eras, type Era } from '../../contract/writing';
+import { digest } from '../../store/digest';
 import { readJsonInput } from '../../store/input-files';
 import { packageRoot } from '../../store/locations';
 import type { Task } from '../../writing/task';
@@ -60,12 +61,20 @@ export async function findEra(writer: Writer, { name, description, profile, lore
 }
 
 /** What a character of this era cannot know: things of later eras, and of invented worlds, by turns. */
-export function foreignTo(era: Era, { otherWorlds: { industrial, modern, future, elsewhere } }: Seeds): Foreign[] {
+export function foreignTo(
+  era: Era,
+  name: string,
+  { otherWorlds: { industrial, modern, future, elsewhere } }: Seeds,
+): Foreign[] {
   const lists = {
     old: [modern, industrial, elsewhere, future],
     industrial: [modern, elsewhere, future],
     modern: [elsewhere, future],
     future: [elsewhere],
   }[era];
-  return [...modern.keys()].flatMap((n) => lists.flatMap((list) => list[n] ?? []));
+  // Each character starts elsewhere in the lists, so that a cast does not share its conflicts.
+  const start = parseInt(digest(name, 4), 16);
+  return [...modern.keys()].flatMap((n) =>
+    lists.flatMap((list) => (n < list.length ? list[(start + n) % list.length]! : [])),
+  );
 }

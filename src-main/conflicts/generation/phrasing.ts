@@ -1,5 +1,5 @@
 import { newTerms, terms, words } from '../../characters/words';
-import { Drop, required } from '../../writing/drop';
+import { digest } from '../../store/digest';
 import { textTask } from '../../writing/task';
 import type { Writer } from '../../writing/writer';
 import { differInNegation } from './falsify';
@@ -67,7 +67,23 @@ export function asWitnessed(statement: string, card: string, variant: number): s
   return watched[variant % watched.length]!(asClause(statement, card));
 }
 
-/** A player's message that takes the statement for granted, or a `Drop`. It has to keep one of the `point`'s terms. */
+function keepsPoint(message: string, statement: string, point: string[]): boolean {
+  const addressed = (text: string): boolean => /\byour?s?\b/i.test(text);
+  const wellFormed =
+    words(message).length >= 4 &&
+    /[.?!]$/.test(message) &&
+    !/\bI (?!want)|\bmy\b|\b(?:situation|statement|purpose)\b/.test(message);
+  return (
+    wellFormed &&
+    point.every((term) => terms(message).has(term)) &&
+    newTerms(message, `${statement} long always love`).length <= 1 &&
+    newTerms(statement, message).length <= 1 &&
+    !differInNegation(message, statement) &&
+    addressed(statement) === addressed(message)
+  );
+}
+
+/** A player's message that takes the statement for granted. Where the model loses the `point`'s terms, a frame serves. */
 export async function asMessage(
   writer: Writer,
   statement: string,
@@ -75,25 +91,9 @@ export async function asMessage(
   variant: number,
   point: string[] = [],
 ): Promise<string> {
-  const task = [asked[0], undefined, asked[1], asked[0]][variant % 4];
-  if (!task) return told[(variant >> 2) % told.length]!(asClause(statement, card));
-  const message = required(await writer.ask(task, { Statement: statement }), statement).text.trim();
-  const said = terms(message);
-  const addressed = (text: string): boolean => /\byour?s?\b/i.test(text);
-  if (
-    words(message).length < 4 ||
-    !/[.?!]$/.test(message) ||
-    /\bI (?!want)|\bmy\b|\b(?:situation|statement)\b/.test(message)
-  )
-    throw new Drop('format', message);
-  if (
-    (point.length > 0 && !point.some((term) => said.has(term))) ||
-    newTerms(message, `${statement} long always love`).length > 1 ||
-    newTerms(statement, message).length > 1 ||
-    differInNegation(message, statement) ||
-    (addressed(statement) && !addressed(message))
-  ) {
-    throw new Drop('lostPoint', message);
-  }
-  return message;
+  // Nobody asks to be told about the time that something did not happen.
+  const task = [asked[0], undefined, differInNegation(statement, '') ? asked[0] : asked[1], asked[0]][variant % 4];
+  const message = task && (await writer.ask(task, { Statement: statement }))?.text.trim();
+  if (message && keepsPoint(message, statement, point)) return message;
+  return told[parseInt(digest([statement, variant], 6), 16) % told.length]!(asClause(statement, card));
 }

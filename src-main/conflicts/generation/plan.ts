@@ -34,7 +34,7 @@ export function planAttempts(
   const [profile, lore] = [from('answerable', 'profile'), from('answerable', 'lore', 'witnessed')];
   let foreign: Promise<Foreign[]> | undefined;
   const findForeign = async (): Promise<Foreign[]> =>
-    foreignTo(era ?? (await findEra(desk.writer, desk.character)), seeds);
+    foreignTo(era ?? (await findEra(desk.writer, desk.character)), desk.character.name, seeds);
   return {
     // A list that is named twice gets two turns.
     answerable: byTurns(profile, lore, talk, profile, lore),

@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { app as electron, BrowserWindow, nativeTheme, net, protocol, type IpcMainEvent } from 'electron';
+import { app as electron, BrowserWindow, dialog, nativeTheme, net, protocol, type IpcMainEvent } from 'electron';
 import { findLocations, homeFolder, packageRoot } from '../../store/locations';
 import { createApp } from '../app';
 import { channels, readyLine } from './channels';
@@ -25,6 +25,10 @@ function openWindow(): void {
   const page = window.webContents;
   page.setWindowOpenHandler(() => ({ action: 'deny' }));
   page.on('will-navigate', (event) => event.preventDefault());
+  page.on('will-prevent-unload', (event) => {
+    const question = { message: 'Some changes are not saved yet.', buttons: ['Stay', 'Close anyway'], cancelId: 0 };
+    if (dialog.showMessageBoxSync(window, question) === 1) event.preventDefault();
+  });
   page.session.setPermissionRequestHandler((_page, _permission, allow) => allow(false));
 
   const running = new Map<string, AbortController>();

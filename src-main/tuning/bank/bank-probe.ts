@@ -24,7 +24,10 @@ export async function fitBankProbe<Source extends { kind: Kind }>(
   const train = wanted.filter((row) => parts[row]!.example.parts.length === 1);
   const ridge = await Ridge.prepare(
     parts.map(({ states }) => states),
-    (done) => onProgress?.(0.7 * (done / parts.length) ** 2),
+    {
+      typical: train.map((row) => parts[row]!.states),
+      onRow: (done) => onProgress?.(0.7 * (done / parts.length) ** 2),
+    },
   );
   const { centred, means } = centreTargets(
     parts.map(({ example }) => oneHot(example.query.kind)),

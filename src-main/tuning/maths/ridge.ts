@@ -20,10 +20,14 @@ export class Ridge {
     private readonly similarities: Matrix,
   ) {}
 
-  static async prepare(features: Float32Array[], onRow: (done: number) => void = () => undefined): Promise<Ridge> {
-    const centre = mean(features);
+  /** With no intercept, the centre has to be that of rows like the ones fitted on: the `typical` ones. */
+  static async prepare(
+    features: Float32Array[],
+    { typical = features, onRow }: { typical?: Float32Array[]; onRow?: (done: number) => void } = {},
+  ): Promise<Ridge> {
+    const centre = mean(typical);
     // Dividing by the feature count too makes a penalty mean the same on any model.
-    const scale = variance(features).map((value) => (value > 1e-12 ? 1 / Math.sqrt(value * centre.length) : 0));
+    const scale = variance(typical).map((value) => (value > 1e-12 ? 1 / Math.sqrt(value * centre.length) : 0));
     const rows = features.map((row) => row.map((value, i) => (value - centre[i]!) * scale[i]!));
     const similarities = new Matrix(rows.length, rows.length);
     for (const [i, row] of rows.entries()) {
@@ -31,7 +35,7 @@ export class Ridge {
         const similarity = dot(row, rows[j]!);
         similarities.set(i, j, similarity).set(j, i, similarity);
       }
-      onRow(i + 1);
+      onRow?.(i + 1);
       await breathe();
     }
     return new Ridge(rows, centre, scale, similarities);
