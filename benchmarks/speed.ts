@@ -16,7 +16,7 @@ try {
     const bench = await prepareBench(reader, folder);
     console.log(`# ${bench.character.name} on ${reader.record.name}; ${cpus().length} cores of ${cpus()[0]?.model}`);
     const sections = { tuning: compareTuning, chat: compareChat, authoring: timeAuthoring };
-for (const [name, section] of Object.entries(sections)) if (!only || only === name) await section(bench);
+    for (const [name, section] of Object.entries(sections)) if (!only || only === name) await section(bench);
   });
 } finally {
   await rm(folder, { recursive: true, force: true });

@@ -82,6 +82,8 @@ export class EndpointAuthor implements Author {
   private async complete(task: Task, input: Fields, room: number): Promise<string> {
     const settings = Object.entries({
       temperature: 0,
+      // llama.cpp's server takes a word here. Others want a token's number, and then go without.
+      ...(task.favour && { logit_bias: { [task.favour.word]: task.favour.by } }),
       [this.refused.has('max_tokens') ? 'max_completion_tokens' : 'max_tokens']: room,
       response_format: { type: 'json_schema', json_schema: { name: 'answer', strict: true, schema: schemaFor(task) } },
     }).filter(([name]) => !this.refused.has(name));
@@ -99,7 +101,9 @@ export class EndpointAuthor implements Author {
         error instanceof HTTPError
           ? { status: error.response.status, said: await error.response.text() }
           : { said: '' };
-      const named = status === 400 && settings.find(([name]) => said.includes(name));
+      const named =
+        [400, 422, 500].includes(status ?? 0) &&
+        settings.find(([name]) => name === 'logit_bias' || (status !== 500 && said.includes(name)));
       if (!named) throw new OffbookError('network', `${this.url.host} ${this.explain(error, status, said)}`);
       this.refused.add(named[0]);
       return this.complete(task, input, room);

@@ -10,7 +10,7 @@ export interface Task<Input extends Fields = Fields, Output = unknown> {
   examples: [Input, Output][];
   output: z.ZodType<Output>;
   maxTokens: number;
-  /** Applies to the local model only. */
+
   favour?: Sampling['favour'];
 }
 

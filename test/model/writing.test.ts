@@ -91,9 +91,23 @@ it("writes through llama.cpp's server, with its key", async ({ skip }) => {
   await once(probe, 'listening');
   const { port } = probe.address();
   await once(probe.close(), 'close');
-  const server = spawn(program, ['-m', model.path, '--host', '127.0.0.1', '--port', port, '--api-key', 'open-sesame'], {
-    stdio: 'ignore',
-  });
+  const server = spawn(
+    program,
+    [
+      '-m',
+      model.path,
+      '--host',
+      '127.0.0.1',
+      '--port',
+      port,
+      '--api-key',
+      'open-sesame',
+      ...(process.env.OFFBOOK_THREADS ? ['-t', process.env.OFFBOOK_THREADS] : []),
+    ],
+    {
+      stdio: 'ignore',
+    },
+  );
   onTestFinished(() => server.kill('SIGKILL'));
   const url = `http://127.0.0.1:${port}`;
   await expect.poll(async () => (await fetch(`${url}/health`)).ok, { timeout: 60_000 }).toBe(true);

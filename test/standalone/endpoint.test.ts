@@ -29,7 +29,7 @@ async function serverWith(...replies) {
   onTestFinished(() => (server.close(), server.closeAllConnections()));
   const url = `http://127.0.0.1:${server.address().port}`;
   const writer = new Writer(new EndpointAuthor({ url }, 'm', new AbortController().signal, 1500));
-  return { url, requests, ask: (Text = 'b') => writer.ask(task, { Text }) };
+  return { url, requests, writer, ask: (Text = 'b') => writer.ask(task, { Text }) };
 }
 
 it('gets past a rate limit, a time-out and an empty reply', async () => {
@@ -50,6 +50,12 @@ it('leaves out a setting that the server refuses', async () => {
   );
   expect(await ask()).toEqual({ text: 'b' });
   expect(Object.keys(requests[1].body).filter((name) => name.startsWith('max'))).toEqual(['max_completion_tokens']);
+});
+
+it('goes without a bias that the server cannot take, whatever it says', async () => {
+  const { writer, requests } = await serverWith([400, { error: 'bad' }], saying('{"text":"b"}'));
+  expect(await writer.ask({ ...task, favour: { word: 'yes', by: 1 } }, { Text: 'b' })).toEqual({ text: 'b' });
+  expect(requests.map(({ body }) => body.logit_bias)).toEqual([{ yes: 1 }, undefined]);
 });
 
 it('gives up, saying why, on a lasting rate limit and on a run of empty replies', async () => {

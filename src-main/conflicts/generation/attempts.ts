@@ -7,10 +7,11 @@ import { Drop } from '../../writing/drop';
 import type { Writer } from '../../writing/writer';
 import type { UnplacedQuery } from '../query-id';
 import { topicOf } from '../splits';
-import { checkFact, findFacts, mostFacts, type Fact, type Material } from './facts';
-import { falsify, suits } from './falsify';
+import { checkFact } from './fact-checks';
+import { findFacts, mostFacts, type Fact, type Material } from './facts';
+import { differInNegation, falsify, suits } from './falsify';
 import type { Foreign } from './other-worlds';
-import { asClause, asMessage, asWitnessed } from './phrasing';
+import { asClause, asMessage, asWitnessed, isEvent } from './phrasing';
 
 export type Draft = Omit<UnplacedQuery, 'id' | 'kind'>;
 
@@ -47,15 +48,18 @@ async function fromFact(desk: Desk, kind: Kind, fact: Fact, pass: number, varian
   if (kind === 'profile' && !mentions(character, text)) return undefined;
   await checkFact(writer, character, fact);
   if (kind === 'absent') {
+    if (!isEvent(text)) throw new Drop('vague', text);
     const response = `${pick(absences, variant)} ${asClause(text, card)}.`;
     return { ...common, question: asWitnessed(text, card, variant), response, written: { fact: text } };
   }
 
   const truth = await inPerson(desk, text, 'second');
+  const wasThere =
+    isEvent(text) && (material.origin === 'witnessed' || (material.origin === 'lore' && truth.startsWith('You ')));
   // Onlookers get the same words as absent ones, so that those words alone do not mean a conflict.
   const phrase = async (statement: string, point?: string[]): Promise<string> =>
-    material.origin === 'witnessed' && !mentions(character, text) && variant % 3 > 0
-      ? asWitnessed(statement, card, variant)
+    wasThere && variant % 2 > 0 && !differInNegation(statement, '')
+      ? asWitnessed(statement, card, variant >> 1)
       : asMessage(writer, statement, card, variant, point);
   if (kind === 'answerable') {
     const question = await phrase(truth);

@@ -3,11 +3,10 @@ import type { Character } from '../../characters/character';
 import { playerName } from '../../characters/macros';
 import { mentions, withSubjectNamed, withYouNamed } from '../../characters/names';
 import { closestTo, passagesOf, pieceOf, sentencesOf } from '../../characters/sentences';
-import { newTerms, terms, words } from '../../characters/words';
+import { terms } from '../../characters/words';
 import type { Place } from '../../contract/cards';
 import type { Source } from '../../store/source-shelf';
-import { Drop } from '../../writing/drop';
-import { judgeSupport } from '../../writing/judging';
+
 import type { Task } from '../../writing/task';
 import type { Writer } from '../../writing/writer';
 
@@ -88,7 +87,10 @@ export function gatherMaterial(character: Character, sources: Map<string, Source
     if (absence === 0) return [];
     if (event)
       return [{ text: sentences[0]!, origin: mentions(character, entry) ? 'witnessed' : 'lore', entry, passage }];
-    return cut(entry).map((text) => ({ text, origin: 'lore', entry }));
+    const saw = sentences.some((sentence) =>
+      mentions(character, /^.*?(?= (?:was there|was present|watched|saw)\b)/.exec(sentence)?.[0] ?? ''),
+    );
+    return cut(entry).map((text) => ({ text, origin: saw ? 'witnessed' : 'lore', entry }));
   });
   return [...cut(character.description).map((text) => ({ text, origin: 'profile' as const })), ...lore];
 }
@@ -106,6 +108,12 @@ function locate(text: string, { passage, text: material }: Material): Pick<Fact,
   return { evidence, place: { source: source.id, start, end } };
 }
 
+/** A date at the front would not fit into a question. */
+function withoutDate(fact: string): string {
+  const rest = fact.replace(/^(?:[^,]{1,24} ago,?|(?:Last|In|One) [^,]{1,20},) /, '');
+  return rest.charAt(0).toUpperCase() + rest.slice(1);
+}
+
 /** The atomic facts of some material, not yet checked. An event from a source is one already. */
 export async function findFacts(writer: Writer, character: Character, material: Material): Promise<Fact[]> {
   const texts = material.passage
@@ -114,24 +122,9 @@ export async function findFacts(writer: Writer, character: Character, material: 
         ?.facts ?? []);
 
   const named = (text: string): string => (material.origin === 'profile' ? withSubjectNamed(character, text) : text);
-  return [...new Set(texts.map((text) => named(text.trim())))].map((text) => ({
+  return [...new Set(texts.map((text) => named(withoutDate(text.trim()))))].map((text) => ({
     text,
     material,
     ...locate(text, material),
   }));
-}
-
-export async function checkFact(writer: Writer, character: Character, { text, material }: Fact): Promise<void> {
-  const pronoun = /\b(?:I|[Mm]y|[Yy]our?)\b|^(?:He|She|They|It|His|Her|Their|This)\b/;
-  if (words(text).length < 3 || pronoun.test(text) || /[{}[\]]/.test(text) || text.includes(playerName))
-    throw new Drop('format', text);
-  if (material.origin === 'missed' && mentions(character, text)) throw new Drop('unsupported', text);
-  if (material.passage) return;
-  // With no name in it, a fact does not say which event it is about.
-  if (!/\p{Ll},? \p{Lu}/u.test(text) && !mentions(character, text) && terms(text).size < 4)
-    throw new Drop('vague', text);
-  const known = `${material.text} ${character.name} ${character.nickname}`;
-  if (newTerms(text, known).length > terms(text).size / 6) throw new Drop('unsupported', text);
-  const told = withYouNamed(character, material.text);
-  await judgeSupport(writer, material.origin === 'profile' ? withSubjectNamed(character, told) : told, text);
 }

@@ -76,6 +76,8 @@ export async function falsify(writer: Writer, how: Falsification, fact: string, 
   const text = required(await writer.ask(ways[how], { Fact: fact }), fact).text.trim();
   const kept = terms(fact).size - newTerms(fact, text).length;
   if (kept < terms(fact).size / 2 - 0.5 || newTerms(text, fact).length > 4) throw new Drop('lostPoint', text);
+  // Every way tends to end in a bare "never", which would make the set all alike.
+  if (differInNegation(text, fact) && how !== 'knowledge' && how !== 'antonym') throw new Drop('lostPoint', text);
   // A detail that the text has too may well be true.
   if (newTerms(text, `${fact} ${known}`).length === 0 && !differInNegation(text, fact))
     throw new Drop('unchanged', text);

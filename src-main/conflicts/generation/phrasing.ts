@@ -46,6 +46,7 @@ const told: Frame[] = [
 ];
 const watched: Frame[] = [
   (clause) => `What did you see when ${clause}?`,
+  (clause) => `how did it feel, being there when ${clause}`,
   (clause) => `You were right there when ${clause}. What was it like?`,
   (clause) => `where were you standing when ${clause}`,
   (clause) => `I know you watched as ${clause}. How did you feel?`,
@@ -53,19 +54,32 @@ const watched: Frame[] = [
   (clause) => `So you were with them when ${clause}, right?`,
 ];
 
-/** A first word keeps its capital if it is a name, which `card` shows by having it capitalised mid-sentence. */
+/** Whether a statement tells of something that happened, as far as English verbs show. */
+export const isEvent = (statement: string): boolean =>
+  !/\b(?:is|are|has|have|can|cannot|never|not)\b|^\S+(?: \p{Lu}\S+)* (?!was\b)\p{Ll}+s\b/u.test(statement);
+
+/** A first word keeps its capital if it is a name: the card has it so in mid-sentence, or never without. */
 export function asClause(sentence: string, card: string): string {
   const [first = ''] = /^\p{L}+/u.exec(sentence) ?? [];
-  const common =
-    /^(?:The|A|An|You|Your)$/.test(first) ||
-    (new RegExp(`(?<!\\p{L})${first.toLowerCase()}(?!\\p{L})`, 'u').test(card) &&
-      !new RegExp(`\\p{Ll} ${first}`, 'u').test(card));
-  return (common ? sentence.replace(first, first.toLowerCase()) : sentence).replace(/[.!]$/, '');
+  const has = (pattern: string): boolean => new RegExp(`${pattern}(?!\\p{L})`, 'u').test(card);
+  const ordinary =
+    terms(first).size === 0 ||
+    /^(?:Three|Four|Five|Six|Seven|Eight|Nine|Ten|During|Every|Each|Nobody|Everyone)$/.test(first);
+  const common = !has(`\\p{Ll} ${first}`) && (ordinary || has(`(?<!\\p{L})${first.toLowerCase()}`));
+  return (common || /^(?:The|You|Your)$/.test(first) ? sentence.replace(first, first.toLowerCase()) : sentence).replace(
+    /[.!]$/,
+    '',
+  );
 }
 
 export function asWitnessed(statement: string, card: string, variant: number): string {
-  return watched[variant % watched.length]!(asClause(statement, card));
+  // Only the first two suit the character's own deed.
+  const frames = /\byour?\b/i.test(statement) ? watched.slice(0, 2) : watched;
+  return frames[variant % frames.length]!(asClause(statement, card));
 }
+
+/** Words that a question may add without claiming anything. */
+const fillers = 'long always love happen experience learn become manage decide start first story';
 
 function keepsPoint(message: string, statement: string, point: string[]): boolean {
   const addressed = (text: string): boolean => /\byour?s?\b/i.test(text);
@@ -76,7 +90,7 @@ function keepsPoint(message: string, statement: string, point: string[]): boolea
   return (
     wellFormed &&
     point.every((term) => terms(message).has(term)) &&
-    newTerms(message, `${statement} long always love`).length <= 1 &&
+    newTerms(message, `${statement} ${fillers}`).length === 0 &&
     newTerms(statement, message).length <= 1 &&
     !differInNegation(message, statement) &&
     addressed(statement) === addressed(message)

@@ -72,8 +72,8 @@ onModel(program, 'adjust', "change a tuning's threshold, strength or opening wor
   .option('--strength <n>', '0 to 3; 1 is what tuning chose', number)
   .option('--opening <kind=words...>', 'the first words of a rejection, such as "absent=I was not there."')
   .option('--retells', "correct wrong details in the card's own words")
-.option('--no-retells', 'let the steered model word its corrections')
-.action(run('adjust'));
+  .option('--no-retells', 'let the steered model word its corrections')
+  .action(run('adjust'));
 
 onModel(program, 'check', 'score messages with the gate, without replying')
   .requiredOption('--file <queries>', 'a conflict set, or messages without kinds')
