@@ -25,9 +25,9 @@ const defaultLikeCount = 5;
 
 const remedies: Record<Kind, string> = {
   answerable: 'Add to the description or the lore.',
-  setting: 'Write some yourself.',
-  profile: 'Add plain facts to the description.',
-  fact: 'Add lore, or a book or notes as a source.',
+  setting: 'Write some yourself, or use a stronger model.',
+  profile: 'Add plain facts to the description, or use a stronger model.',
+  fact: 'Add lore, or a book or notes as a source, or use a stronger model.',
   absent: 'They need events that the character missed: add a source, or lore that ends "… was not there."',
 };
 

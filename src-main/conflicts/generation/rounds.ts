@@ -13,6 +13,8 @@ import { inCardLanguage } from './rewording';
 /** Attempts of each kind in a round. The first is small, so that queries show early; later ones batch better. */
 const roundSizes = { first: 3, later: 24 };
 const gatherMilliseconds = 100;
+/** After so many of a kind are dropped in a row, the writer is not up to it, and a large card could keep it busy for days. */
+const patience = 72;
 
 export interface Order {
   kind: Kind;
@@ -46,15 +48,18 @@ export async function fillOrders(
   const known = new Set(existing.flatMap((query) => [query.id, queryId(query)]));
   const english = speaksEnglish(desk.character);
 
+  const dropsInRow = new Map<Kind, number>();
   const run = async (kind: Kind, attempt: Attempt): Promise<UnplacedQuery | undefined> => {
     try {
       const raw = await attempt();
       const draft = raw && !english ? await inCardLanguage(desk, raw) : raw;
       if (draft && (!draft.question || draft.question.length > longestMessage))
         throw new Drop('format', draft.question);
+      if (draft) dropsInRow.delete(kind);
       return draft && { ...draft, kind, id: queryId(draft) };
     } catch (error) {
       if (!(error instanceof Drop)) throw error;
+      dropsInRow.set(kind, (dropsInRow.get(kind) ?? 0) + 1);
       return void listener.onDropped({ kind, text: error.text, reason: error.reason });
     }
   };
@@ -73,8 +78,9 @@ export async function fillOrders(
 
   for (let size = roundSizes.first; ; size = roundSizes.later) {
     listener.signal.throwIfAborted();
-    const round = orders.flatMap((order) =>
-      take(order.attempts, order.wanted && Math.min(size, order.wanted * 2 + 3)).map(async (attempt) =>
+    const open = orders.filter(({ kind, wanted }) => wanted > 0 && (dropsInRow.get(kind) ?? 0) < patience);
+    const round = open.flatMap((order) =>
+      take(order.attempts, Math.min(size, order.wanted * 2 + 3)).map(async (attempt) =>
         keep(order, await run(order.kind, attempt)),
       ),
     );
