@@ -1,6 +1,7 @@
 import { terms } from './words';
 
-export const sentenceEnd = /(?<!\b(?:Mr|Mrs|Ms|Dr|St|Lt|Sgt))[.!?…]["”’)]?(?=\s)|[。！？]|\S(?=\n)/;
+export const shortTitles = ['Mr', 'Mrs', 'Ms', 'Dr', 'St', 'Lt', 'Sgt'];
+export const sentenceEnd = new RegExp(`(?<!\\b(?:${shortTitles.join('|')}))[.!?…]["”’)]?(?=\\s)|[。！？]|\\S(?=\\n)`);
 
 /** A stretch of a longer text. */
 export interface Piece {

@@ -2,7 +2,8 @@ import { expect, it } from 'vitest';
 import { characterFromCard } from '../../src-main/characters/character';
 import { mentions } from '../../src-main/characters/names';
 import { retell } from '../../src-main/characters/retelling';
-import { gatherMaterial } from '../../src-main/conflicts/generation/facts';
+import { evidenceIn, gatherMaterial } from '../../src-main/conflicts/generation/facts';
+import { asClause } from '../../src-main/conflicts/generation/phrasing';
 import { correctionFor, truthFor } from '../../src-main/tuning/correction';
 
 const from = (name, data) => characterFromCard('id', { data: { name, ...data } });
@@ -62,4 +63,11 @@ it("takes only the character's own absence for an event that it missed", () => {
   ];
   const orla = from('Orla', { character_book: { entries: entries.map((content) => ({ content })) } });
   expect(gatherMaterial(orla, new Map()).map(({ origin }) => origin)).toEqual(['missed', 'lore']);
+});
+
+it('backs a fact with the sentences that hold it, not with the one that holds the name', () => {
+  const card = 'Long John Silver is a pirate. He has one leg. His parrot? It is green.';
+  expect(evidenceIn(card, 'Long John Silver has one leg.', 'Long John Silver')).toBe('He has one leg.');
+  expect(evidenceIn(card, 'The parrot is green.', 'Long John Silver')).toBe('His parrot? It is green.');
+  expect(asClause('Dr. Livesey left.', card)).toBe('Dr. Livesey left');
 });

@@ -3,7 +3,7 @@ import type { Character } from '../../characters/character';
 import { playerName } from '../../characters/macros';
 import { mentions, withSubjectNamed, withYouNamed } from '../../characters/names';
 import { closestTo, passagesOf, pieceOf, sentencesOf } from '../../characters/sentences';
-import { terms } from '../../characters/words';
+import { newTerms, terms } from '../../characters/words';
 import type { Place } from '../../contract/cards';
 import type { Source } from '../../store/source-shelf';
 
@@ -95,9 +95,22 @@ export function gatherMaterial(character: Character, sources: Map<string, Source
   return [...cut(character.description).map((text) => ({ text, origin: 'profile' as const })), ...lore];
 }
 
-/** The sentence that backs a fact: in the source where there is one, else in the card. */
-function locate(text: string, { passage, text: material }: Material): Pick<Fact, 'evidence' | 'place'> {
-  if (!passage) return { evidence: closestTo(terms(text), sentencesOf(material))?.text ?? material };
+/** One sentence, or from one to another where the fact draws on both. The name is no clue, as most say "she". */
+export function evidenceIn(material: string, fact: string, name: string): string {
+  const sentences = sentencesOf(material);
+  const best = closestTo(newTerms(fact, name), sentences);
+  if (!best) return material;
+  const next = closestTo(newTerms(fact, `${name} ${best.text}`), sentences) ?? best;
+  return material.slice(Math.min(best.start, next.start), Math.max(best.end, next.end));
+}
+
+/** What backs a fact: in the source where there is one, else in the card. */
+function locate(
+  { name }: Character,
+  text: string,
+  { passage, text: material }: Material,
+): Pick<Fact, 'evidence' | 'place'> {
+  if (!passage) return { evidence: evidenceIn(material, text, name) };
   const { source, place } = passage;
   const sentences = sentencesOf(source.text.slice(place.start, place.end));
   // An event is seldom told in one sentence.
@@ -125,6 +138,6 @@ export async function findFacts(writer: Writer, character: Character, material: 
   return [...new Set(texts.map((text) => named(withoutDate(text.trim()))))].map((text) => ({
     text,
     material,
-    ...locate(text, material),
+    ...locate(character, text, material),
   }));
 }

@@ -1,3 +1,4 @@
+import { shortTitles } from '../../characters/sentences';
 import { newTerms, terms, words } from '../../characters/words';
 import { digest } from '../../store/digest';
 import { textTask } from '../../writing/task';
@@ -65,7 +66,8 @@ export function asClause(sentence: string, card: string): string {
   const ordinary =
     terms(first).size === 0 ||
     /^(?:Three|Four|Five|Six|Seven|Eight|Nine|Ten|During|Every|Each|Nobody|Everyone)$/.test(first);
-  const common = !has(`\\p{Ll} ${first}`) && (ordinary || has(`(?<!\\p{L})${first.toLowerCase()}`));
+  const common =
+    !shortTitles.includes(first) && !has(`\\p{Ll} ${first}`) && (ordinary || has(`(?<!\\p{L})${first.toLowerCase()}`));
   return (common || /^(?:The|You|Your)$/.test(first) ? sentence.replace(first, first.toLowerCase()) : sentence).replace(
     /[.!]$/,
     '',
