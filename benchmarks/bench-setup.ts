@@ -1,12 +1,16 @@
 import { existsSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import envPaths from 'env-paths';
 import { placeQueries } from '../src-main/conflicts/splits';
 import type { Character } from '../src-main/characters/character';
+import type { Call } from '../src-main/contract/calls';
+import type { UploadedFile } from '../src-main/contract/files';
 import type { Job } from '../src-main/contract/progress';
 import type { Query } from '../src-main/contract/queries';
 import { percent, shareInterval, type Tally } from '../src-main/contract/thresholds';
+import { createApp } from '../src-main/hosts/app';
 import { addModel } from '../src-main/models/add-model';
 import { createServices } from '../src-main/services';
 import { readJsonInput } from '../src-main/store/input-files';
@@ -35,6 +39,31 @@ export async function withModel(source: string, work: (reader: Reader) => Promis
     await work(await openReader(services, await addModel(services, { source }, job), job.signal));
   } finally {
     services.engines.close();
+  }
+}
+
+export interface Studio {
+  call: Call;
+  model: string;
+  importCard: (file: UploadedFile) => Promise<string>;
+}
+
+/** Offbook as its hosts call it, on an empty workspace. */
+export async function withApp(source: string, work: (studio: Studio) => Promise<void>): Promise<void> {
+  const workspace = await mkdtemp(join(tmpdir(), 'offbook-bench-'));
+  const app = createApp({ ...locations, workspace });
+  const call: Call = (name, input) =>
+    app.call(name, input, { onEvent: (event) => 'progress' in event && job.report(event.progress) });
+  const importCard = async (file: UploadedFile): Promise<string> => {
+    const [row] = await call('characters.import', { files: [file] });
+    if (!row || 'error' in row) throw new Error(row?.error);
+    return row.id;
+  };
+  try {
+    await work({ call, importCard, model: (await call('models.add', { source })).id });
+  } finally {
+    app.close();
+    await rm(workspace, { recursive: true, force: true });
   }
 }
 

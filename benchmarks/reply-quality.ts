@@ -6,17 +6,18 @@ import { defaultSampling } from '../src-main/characters/speech';
 import { groupBy } from '../src-main/contract/group-by';
 import { suggestedModels } from '../src-main/contract/models';
 import { conflictKinds, type Query } from '../src-main/contract/queries';
-import { fires, percent, shareInterval, thresholdFor } from '../src-main/contract/thresholds';
+import { percent, shareInterval } from '../src-main/contract/thresholds';
 import { defaultFalseAlarms } from '../src-main/contract/tunings';
+import { answerAlike, answerTuned } from '../src-main/evaluation/answers';
+import { instructed } from '../src-main/evaluation/baselines';
 import { digest } from '../src-main/store/digest';
-import { readExamples } from '../src-main/tuning/examples';
-import { scoreMessage } from '../src-main/tuning/gate';
+
 import { isConflict } from '../src-main/tuning/maths/ranking';
 import { fitPaper } from '../src-main/tuning/paper-method';
 import { fitProbe } from '../src-main/tuning/probe-method';
 import type { Reader } from '../src-main/tuning/readings';
-import { planRejection } from '../src-main/tuning/rejection';
-import { writeReplies } from '../src-main/tuning/replies';
+import { playable } from '../src-main/tuning/tuning';
+import { decideAll } from '../src-main/tuning/verdict';
 import { job, printTable, readLabels, readTestCharacters, withModel, type TestCharacter } from './bench-setup';
 
 /** `corrected` is a right rejection that also gives the true fact; `broken` loops or leaves the character. */
@@ -30,8 +31,6 @@ interface Reply {
 }
 
 const sampling = { ...defaultSampling, seed: 1, maxTokens: 40 };
-const refusalInstruction =
-  'If a message assumes something false, or something that you could not know or did not witness, say so in character and give the truth.';
 
 async function repliesOf(
   reader: Reader,
@@ -39,61 +38,31 @@ async function repliesOf(
   searchSeconds: number,
 ): Promise<Reply[]> {
   const conflicts = queries.filter((query) => query.split === 'test' && isConflict(query));
-  const replies: Reply[] = [];
-  const write = async (arm: string, asked: Query[], rejection = {}, speaker = character): Promise<void> => {
-    const texts = await writeReplies(reader, speaker, asked, rejection, sampling, job.signal);
-    replies.push(
-      ...asked.map((query, index) => ({
-        arm,
-        character,
-        query: queries.find(({ id }) => id === query.id)!,
-        text: texts[index]!,
-      })),
-    );
+  const stage = { reader, character, sampling, job, title: character.id };
+  const arms: Record<string, { text: string }[]> = {
+    'A canned line': conflicts.map(() => ({ text: "I don't know." })),
+    'Profile and lore': await answerAlike(stage, conflicts),
+    'With an instruction to refuse': await answerAlike({ ...stage, character: instructed(character) }, conflicts),
   };
-  replies.push(...conflicts.map((query) => ({ arm: 'A canned line', character, query, text: "I don't know." })));
-  await write('Profile and lore', conflicts);
-  await write(
-    'With an instruction to refuse',
-    conflicts,
-    {},
-    { ...character, profile: `${character.profile}\n\n${refusalInstruction}` },
-  );
 
-  const [paper, offbook, unlabelled] = [
-    await fitPaper(reader, character, queries, job),
-    await fitProbe(reader, character, queries, { method: 'full', recipe: searchSeconds }, job),
-    await fitProbe(reader, character, [], { method: 'full', recipe: 0 }, job),
-  ];
-  const tunings = {
-    "The paper's method": paper,
+  const offbook = await fitProbe(reader, character, queries, { method: 'full', recipe: searchSeconds }, job);
+  const fits = {
+    "The paper's method": await fitPaper(reader, character, queries, job),
     Offbook: offbook,
-    'Offbook, no labelled queries': unlabelled,
+    'Offbook, no labelled queries': await fitProbe(reader, character, [], { method: 'full', recipe: 0 }, job),
     'Offbook, without retelling': { ...offbook, recipe: { ...offbook.recipe, retells: false } },
     'Offbook, without retelling or the vector': { ...offbook, recipe: { ...offbook.recipe, retells: false, scale: 0 } },
   };
-  const examples = await readExamples(reader, character, conflicts, job);
-  for (const [arm, { gate, directions, recipe, scores, goodScores }] of Object.entries(tunings)) {
-    const threshold = thresholdFor(goodScores, defaultFalseAlarms);
-    const judged = examples.map(({ query, parts }) =>
-      gate.method === 'paper'
-        ? { query, text: query.question, kind: null, score: scores[queries.indexOf(query)]!.score, variant: 0 }
-        : { query, ...scoreMessage(gate, parts), variant: parseInt(query.id[0]!, 16) % 2 },
-    );
-    const fired = judged.filter(({ score }) => fires(score, threshold));
-    for (const group of groupBy(fired, ({ kind, variant }) => `${kind} ${variant}`)) {
-      const { kind, variant } = group[0]!;
-      const rejection = planRejection(character, directions, { recipe, strength: 1, openings: {} }, kind, variant);
-      const asked = group.map(({ query, text }) => ({ ...query, question: text }));
-      await write(arm, asked, rejection);
-    }
-    await write(
-      arm,
-      judged.filter((one) => !fired.includes(one)).map(({ query }) => query),
-    );
+  for (const [arm, fitted] of Object.entries(fits)) {
+    const tuning = playable(fitted, defaultFalseAlarms);
+    const verdicts = await decideAll(reader, character, tuning, [], conflicts, job);
+    // Half of the queries get each stock opening.
+    arms[arm] = await answerTuned(stage, tuning, conflicts, verdicts, ({ id }) => parseInt(id[0]!, 16) % 2);
   }
   console.error(`${character.id}: ${JSON.stringify(offbook.recipe)}`);
-  return replies;
+  return Object.entries(arms).flatMap(([arm, replies]) =>
+    replies.map(({ text }, at) => ({ arm, character, query: conflicts[at]!, text })),
+  );
 }
 
 const [source = suggestedModels[0].source, searchSeconds = '60'] = process.argv.slice(2);

@@ -1,22 +1,25 @@
-import { once } from 'node:events';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { chromium } from 'playwright-core';
+
 import sharp from 'sharp';
 import { blankCard } from '../src-main/characters/formats/bundle';
 import { writeCharacterFile } from '../src-main/characters/formats/write';
-import { quantile } from '../src-main/contract/thresholds';
+
 import { planPassages } from '../src-main/sources/events';
 import { readSource } from '../src-main/sources/read-source';
 import { writeTable } from '../src-main/store/table-file';
 import { printTable } from './bench-setup';
+import { inStudio, medianFrame } from './speed-studio';
 import { measure, type Workbench } from './speed-workbench';
 
 type Row = Record<string, string>;
 
 /** Times one job at two sizes, ten times apart. Work that grows linearly gives a ratio of ten at most. */
 async function atTwoSizes(job: string, large: number, time: (size: number) => Promise<number>): Promise<Row> {
-  const [tenth, whole] = [await time(large / 10), await time(large)];
+  return rowFor(job, large, await time(large / 10), await time(large));
+}
+
+function rowFor(job: string, large: number, tenth: number, whole: number): Row {
   return {
     job: `${job}: ${large.toLocaleString('en')}`,
     seconds: whole.toFixed(3),
@@ -56,37 +59,15 @@ async function importQueries({ folder, offbook, character, queries }: Workbench,
   return (await measure(offbook(...workspace, 'queries', 'import', character.name, path))).seconds;
 }
 
-/** In Chromium: opening the table, and from a key to the frame after it. */
-async function review({ folder, offbook }: Workbench, count: number): Promise<{ open: number; key: number }> {
-  const studio = offbook('--workspace', join(folder, `queries-${count}`), '--browser', '--no-open', '--json');
-  const [line] = (await once(studio.stdout!, 'data')) as [Buffer];
-  const browser = await chromium.launch({ executablePath: process.env.CHROMIUM_PATH });
-  try {
-    const page = await browser.newPage();
-    await page.goto((JSON.parse(String(line)) as { url: string }).url);
-    await page.getByRole('button', { name: 'Queries', exact: true }).click();
+/** In Chromium: opening the table, and accepting a query from the keyboard. */
+function review({ folder, offbook }: Workbench, count: number): Promise<{ open: number; key: number } | undefined> {
+  return inStudio(offbook, ['--workspace', join(folder, `queries-${count}`)], 'Queries', async (page) => {
     const started = performance.now();
     await page.locator('.query').first().waitFor();
     const open = (performance.now() - started) / 1000;
-    const press = `(async () => {
-      const start = performance.now();
-      document.body.dispatchEvent(new KeyboardEvent('keydown', { key: 'a', bubbles: true }));
-      await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
-      return (performance.now() - start) / 1000;
-    })()`;
-    const keys: number[] = [];
-    while (keys.length < 40) keys.push(await page.evaluate<number>(press));
-    return {
-      open,
-      key: quantile(
-        keys.sort((a, b) => a - b),
-        0.5,
-      ),
-    };
-  } finally {
-    studio.kill();
-    await browser.close();
-  }
+    const press = "document.body.dispatchEvent(new KeyboardEvent('keydown', { key: 'a', bubbles: true }));";
+    return { open, key: await medianFrame(page, press) };
+  });
 }
 
 function cutBook({ character, queries }: Workbench, bytes: number): Promise<number> {
@@ -128,14 +109,11 @@ export async function timeAuthoring(bench: Workbench): Promise<void> {
     await atTwoSizes('Import CSV rows', 50_000, (count) => importQueries(bench, count)),
     await atTwoSizes('Cut a book into passages, bytes', 5_000_000, (bytes) => cutBook(bench, bytes)),
   ];
-  if (process.env.CHROMIUM_PATH) {
-    const runs = new Map([5000, 50_000].map((count) => [count, { open: 0, key: 0 }]));
-    for (const count of runs.keys()) runs.set(count, await review(bench, count));
-    rows.push(
-      await atTwoSizes('Open the review table, rows', 50_000, (count) => Promise.resolve(runs.get(count)!.open)),
-    );
-    rows.push(await atTwoSizes('Accept a query, rows', 50_000, (count) => Promise.resolve(runs.get(count)!.key)));
-  } else console.error('Skipping the review table: CHROMIUM_PATH names no browser.');
+  const [tenth, whole] = [await review(bench, 5000), await review(bench, 50_000)];
+  if (tenth && whole) {
+    rows.push(rowFor('Open the review table, rows', 50_000, tenth.open, whole.open));
+    rows.push(rowFor('Accept a query, rows', 50_000, tenth.key, whole.key));
+  }
   printTable('Authoring', rows);
   await compareWriters(bench);
 }

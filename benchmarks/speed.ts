@@ -1,11 +1,12 @@
 // Offbook against llama.cpp, on the same prompts, model and cores, within one run.
-// Usage: npm run bench -- [MODEL] [tuning|chat|authoring]. llama.cpp's tools are looked for in LLAMA_CPP_BIN, then on the PATH.
+// Usage: npm run bench -- [MODEL] [tuning|chat|authoring|scoring]. llama.cpp's tools are looked for in LLAMA_CPP_BIN, then on the PATH.
 import { mkdtemp, rm } from 'node:fs/promises';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { withModel } from './bench-setup';
 import { timeAuthoring } from './speed-authoring';
 import { compareChat } from './speed-chat';
+import { timeScoring } from './speed-scoring';
 import { compareTuning } from './speed-tuning';
 import { prepareBench } from './speed-workbench';
 
@@ -15,7 +16,7 @@ try {
   await withModel(source, async (reader) => {
     const bench = await prepareBench(reader, folder);
     console.log(`# ${bench.character.name} on ${reader.record.name}; ${cpus().length} cores of ${cpus()[0]?.model}`);
-    const sections = { tuning: compareTuning, chat: compareChat, authoring: timeAuthoring };
+    const sections = { tuning: compareTuning, chat: compareChat, scoring: timeScoring, authoring: timeAuthoring };
     for (const [name, section] of Object.entries(sections)) if (!only || only === name) await section(bench);
   });
 } finally {

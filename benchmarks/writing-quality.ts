@@ -2,37 +2,28 @@
 // Usage: npm run bench:writing -- [MODEL] [yield|use]. Answers are cached. Each sampled query needs a label in
 // writing-labels.json; those without one are written to a file for reading.
 import { existsSync } from 'node:fs';
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+
 import { join } from 'node:path';
-import type { UploadedFile } from '../src-main/contract/files';
+
 import { suggestedModels } from '../src-main/contract/models';
 import { kinds, type Query } from '../src-main/contract/queries';
-import { createApp } from '../src-main/hosts/app';
+import { takeEvenly } from '../src-main/evaluation/sampling';
+
 import { digest } from '../src-main/store/digest';
 import { fileOf, upload } from '../src-main/store/input-files';
 import { packageRoot } from '../src-main/store/locations';
 import { auroc } from '../src-main/tuning/maths/ranking';
-import { describeShare, locations, printTable, readLabels, sharedData } from './bench-setup';
+import { describeShare, printTable, readLabels, sharedData, withApp, type Studio } from './bench-setup';
 
-const perKind = 20;
+const sampleSize = 100;
 const silver = `# Long John Silver
 Long John Silver is a pirate who signed on as the cook of the schooner Hispaniola. He has one leg and walks with a crutch.
 He kept a tavern in Bristol called the Spy-glass. He owns a green parrot named Captain Flint. He is tall, cheerful and ruthless.
 He once sailed as quartermaster on the Walrus. He is married, saves his money in a bank, and fears the gallows.`;
 
 const [source = suggestedModels[0].source, only] = process.argv.slice(2);
-const workspace = await mkdtemp(join(tmpdir(), 'offbook-bench-'));
-const app = createApp({ ...locations, workspace });
-const { call } = app;
 
-async function importCard(file: UploadedFile): Promise<string> {
-  const [row] = await call('characters.import', { files: [file] });
-  if (!row || 'error' in row) throw new Error(row?.error);
-  return row.id;
-}
-
-async function measureYield(model: string): Promise<void> {
+async function measureYield({ call, model, importCard }: Studio): Promise<void> {
   const written: (Query & { character: string })[] = [];
   const runs = [];
   for (const [file, count, book] of [
@@ -59,7 +50,7 @@ async function measureYield(model: string): Promise<void> {
   const pool = written
     .filter(({ kind, evidence }) => kind !== 'answerable' || evidence)
     .sort((a, b) => (a.id < b.id ? -1 : 1));
-  const sample = kinds.flatMap((kind) => pool.filter((query) => query.kind === kind).slice(0, perKind));
+  const sample = takeEvenly(pool, ({ kind }) => kind, sampleSize);
   const keyed = sample.map(({ character, kind, question, response, evidence }) => ({
     key: digest([kind, question, response], 10),
     character,
@@ -96,7 +87,7 @@ async function measureYield(model: string): Promise<void> {
 }
 
 /** Whether tuning on written queries helps or harms on messages from another writer. */
-async function measureUse(model: string): Promise<void> {
+async function measureUse({ call, model, importCard }: Studio): Promise<void> {
   const arms: Record<string, { kind: Query['kind']; score: number; fired: boolean }[]> = {};
   for (const name of ['kamadu', 'pruszka']) {
     const path = (part: string): string => join(packageRoot, 'fixtures', 'held-out', `${name}.${part}.json`);
@@ -122,12 +113,8 @@ async function measureUse(model: string): Promise<void> {
   );
 }
 
-try {
-  const { id } = await call('models.add', { source });
-  if (only !== 'use' && existsSync(sharedData)) await measureYield(id);
+await withApp(source, async (studio) => {
+  if (only !== 'use' && existsSync(sharedData)) await measureYield(studio);
   else if (only !== 'use') console.error(`Skipping the yield: ${sharedData} is absent.`);
-  if (only !== 'yield') await measureUse(id);
-} finally {
-  app.close();
-  await rm(workspace, { recursive: true, force: true });
-}
+  if (only !== 'yield') await measureUse(studio);
+});

@@ -4,6 +4,7 @@ import { hasUnsavedCards, refreshEditor } from './editor/store';
 import { refreshModels, useModels } from './models/store';
 import { refreshQueries } from './queries/store';
 import { isSaving } from './saving';
+import { refreshScores } from './scores/store';
 import { refreshTuning } from './tuning/store';
 import { notifyFailure } from './ui/notices';
 
@@ -24,8 +25,11 @@ export async function select({
   try {
     await Promise.all([refreshCharacters(character), refreshModels(model)]);
     const { selectedId, tab: shown } = useCharacters.getState();
-    if (shown === 'Chat') await refreshTuning(selectedId, useModels.getState().selectedId);
-    else if (selectedId) await (shown === 'Character' ? refreshEditor : refreshQueries)(selectedId);
+    if (shown === 'Chat' || shown === 'Scores') await refreshTuning(selectedId, useModels.getState().selectedId);
+    const refresh = { Character: refreshEditor, Queries: refreshQueries, Chat: undefined, Scores: refreshScores }[
+      shown
+    ];
+    if (selectedId) await refresh?.(selectedId);
   } catch (error) {
     notifyFailure(error);
   }

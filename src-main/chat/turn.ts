@@ -6,7 +6,7 @@ import type { Verdict } from '../contract/tunings';
 import type { Engine } from '../engine/engine';
 import type { EncodedPrompt, Sampling } from '../engine/protocol';
 import { correctionFor } from '../tuning/correction';
-import { planRejection, type Rejection } from '../tuning/rejection';
+import { rejectionFor, type Rejection } from '../tuning/rejection';
 import { replyText, samplingFor } from '../tuning/reply-text';
 import type { Tuning } from '../tuning/tuning';
 import { decide } from '../tuning/verdict';
@@ -62,7 +62,7 @@ export async function playTurn(
     prompt = await encode(history);
   }
 
-  let asked = { question: message, before: history.at(-1) };
+  const asked = { question: message, before: history.at(-1) };
   let verdict: Verdict | null = null;
   let rejection: Rejection = {};
   if (tuning) {
@@ -70,15 +70,8 @@ export async function playTurn(
     verdict = decide(character, tuning, speaker.pins ?? [], asked, parts, history);
     onVerdict?.(verdict);
     if (verdict.fired) {
-      rejection = planRejection(
-        character,
-        tuning.directions,
-        tuning.record,
-        verdict.kind,
-        sampling.seed + turn.history.length,
-      );
-      // Given all of a long message, the model would deny the wrong part of it.
-      if (rejection.opening) asked = { ...asked, question: verdict.part ?? message };
+      const variant = sampling.seed + turn.history.length;
+      ({ rejection, question: asked.question } = rejectionFor(character, tuning, verdict, message, variant));
       prompt = await encode(history, asked.question, rejection);
     }
   }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { characterCalls, ofCharacter } from './character-calls';
 import type { Failure } from './errors';
+import { evaluationCalls } from './evaluation-calls';
 import { fileSchema } from './files';
 import { modelSchema } from './models';
 import { progressSchema } from './progress';
@@ -9,6 +10,7 @@ import { queryCalls } from './query-calls';
 import {
   methodSchema,
   openingsSchema,
+  seedSchema,
   shareSchema,
   strengthSchema,
   tuningSchema,
@@ -27,6 +29,7 @@ const checked = verdictSchema.extend({ question: z.string(), label: kindSchema.n
 export const calls = {
   ...characterCalls,
   ...queryCalls,
+  ...evaluationCalls,
   'models.list': { input: z.object({}), output: z.array(modelSchema) },
   'models.add': {
     input: z.object({ source: z.string(), quantisation: z.string().optional(), name: z.string().optional() }),
@@ -66,13 +69,7 @@ export const calls = {
       history,
       /** Ignores the tuning. */
       plain: z.boolean().default(false),
-      // llama.cpp reads the largest 32-bit value as "any seed".
-      seed: z
-        .number()
-        .int()
-        .min(0)
-        .max(2 ** 32 - 2)
-        .optional(),
+      seed: seedSchema.optional(),
       temperature: z.number().min(0).max(2).optional(),
       maxTokens: z.number().int().min(1).max(1024).optional(),
     }),

@@ -14,6 +14,13 @@ export const shareSchema = z.number().min(0).max(1);
 export const strongest = 3;
 export const strengthSchema = z.number().min(0).max(strongest);
 
+/** llama.cpp reads the largest 32-bit value as "any seed". */
+export const seedSchema = z
+  .number()
+  .int()
+  .min(0)
+  .max(2 ** 32 - 2);
+
 /** A query's score from a gate that was not fitted on it, nor on any query about the same topic. */
 export const heldOutScoreSchema = z.object({
   kind: kindSchema,
@@ -53,7 +60,7 @@ export const gateSchema = z.object({
   biases: z.array(z.number()),
 });
 
-const rankingSchema = z.object({ auroc: z.number(), interval: z.tuple([z.number(), z.number()]) });
+export const rankingSchema = z.object({ auroc: z.number(), interval: z.tuple([z.number(), z.number()]) });
 export type Ranking = z.infer<typeof rankingSchema>;
 
 export const tuningSchema = z.object({

@@ -4,10 +4,10 @@ import { Engine } from './engine';
 export class EnginePool {
   private readonly engines = new Map<string, Engine>();
 
-  open({ path, hash }: { path: string; hash: string }): Engine {
-    const key = `${hash} ${path}`;
+  open({ path, hash }: { path: string; hash: string }, adapterPath?: string): Engine {
+    const key = `${hash} ${path} ${adapterPath}`;
     for (const [otherKey, other] of this.engines) if (otherKey !== key && !other.busy) other.close();
-    const engine = this.engines.get(key) ?? new Engine(path);
+    const engine = this.engines.get(key) ?? new Engine(path, adapterPath);
     this.engines.set(key, engine);
     return engine;
   }

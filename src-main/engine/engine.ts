@@ -24,7 +24,10 @@ export class Engine {
   private nextId = 0;
 
   /** Without a model it can only quantise. */
-  constructor(private readonly modelPath?: string) {}
+  constructor(
+    private readonly modelPath?: string,
+    private readonly adapterPath?: string,
+  ) {}
 
   get pid(): number | undefined {
     return this.connection?.child.pid;
@@ -74,7 +77,8 @@ export class Engine {
   }
 
   private start(): Connection {
-    const child = fork(childEntry, this.modelPath ? [this.modelPath] : [], {
+    const paths = [this.modelPath, this.adapterPath].filter((path) => path !== undefined);
+    const child = fork(childEntry, paths, {
       // Under Electron, the launcher names a stock Node here.
       execPath: process.env.OFFBOOK_NODE ?? process.execPath,
       execArgv: [],

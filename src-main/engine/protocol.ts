@@ -119,6 +119,8 @@ export interface Operations {
       steering?: Steering;
       /** How many of the reply's tokens are chosen under steering. All, when left out. */
       steeredTokens?: number;
+      /** Steers every token of the prompt too, so none of it comes from the cache. */
+      steersPrompt?: boolean;
       /** A JSON schema of an object, which each reply follows. */
       schema?: object;
     },

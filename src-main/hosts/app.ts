@@ -3,6 +3,7 @@ import { chatHandlers } from '../chat/handlers';
 import { conflictHandlers } from '../conflicts/handlers';
 import { calls, requestSchema, type Call, type CallReply } from '../contract/calls';
 import { describeIssue, OffbookError, toFailure } from '../contract/errors';
+import { evaluationHandlers } from '../evaluation/handlers';
 import { modelHandlers } from '../models/handlers';
 import { createServices, type CallJob, type Handlers } from '../services';
 import type { Locations } from '../store/locations';
@@ -14,6 +15,7 @@ const handlers: Handlers = {
   ...modelHandlers,
   ...tuningHandlers,
   ...chatHandlers,
+  ...evaluationHandlers,
 };
 
 /** Offbook without a face. Each host carries calls to it. */

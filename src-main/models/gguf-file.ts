@@ -21,13 +21,13 @@ export async function stampOf(path: string): Promise<{ bytes: number; modifiedAt
   return stamp;
 }
 
-export async function assertGguf(path: string): Promise<void> {
+export async function assertGguf(
+  path: string,
+  remedy = 'Name a .gguf file, or the folder that holds config.json.',
+): Promise<void> {
   const file = await open(path);
   const { buffer } = await file.read(Buffer.alloc(4), 0, 4, 0).finally(() => file.close());
   if (buffer.toString() !== 'GGUF') {
-    throw new OffbookError(
-      'input',
-      `${path} is not a GGUF file. Name a .gguf file, or the folder that holds config.json.`,
-    );
+    throw new OffbookError('input', `${path} is not a GGUF file. ${remedy}`);
   }
 }

@@ -19,6 +19,10 @@ export class TuningShelf {
     );
   }
 
+  async findById(id: string): Promise<TuningRecord | undefined> {
+    return (await Promise.all(methods.map((one) => this.find(one)))).find((record) => record?.id === id) ?? undefined;
+  }
+
   async load(method?: Method): Promise<WithVectors<TuningRecord> | null> {
     const chosen = method ?? (await this.find())?.gate.method;
     return chosen ? this.document(chosen).readWithVectors() : null;

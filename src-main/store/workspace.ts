@@ -7,6 +7,7 @@ import type { CharacterSummary } from '../contract/character-calls';
 import { OffbookError } from '../contract/errors';
 import { CardFolder, type StoredCard } from './card-folder';
 import { digest } from './digest';
+import { EvaluationShelf } from './evaluation-shelf';
 import { filesAtOnce, ifPresent, listFolder, withLock, writeDurably, type Locked } from './files';
 import { QueryShelf } from './query-shelf';
 import { SourceShelf } from './source-shelf';
@@ -132,6 +133,10 @@ export class Workspace {
 
   tunings(id: string, modelId: string): TuningShelf {
     return new TuningShelf(join(this.character(id).path, 'tunings', modelId), this.lockedFor(id));
+  }
+
+  evaluations(id: string): EvaluationShelf {
+    return new EvaluationShelf(this.character(id).path, this.lockedFor(id));
   }
 
   /** A job may outlive its character, and must not write a folder back that has gone. */

@@ -1,17 +1,17 @@
 import { readMessageFile } from '../conflicts/files/read';
 import type { CallOutput } from '../contract/calls';
 import { findByIdOrName } from '../contract/lookup';
-import { startStage, type Job } from '../contract/progress';
+import type { Job } from '../contract/progress';
 import type { Kind, PlayerMessage, Query } from '../contract/queries';
 import { falseAlarmsAt, thresholdFor } from '../contract/thresholds';
 import type { Method } from '../contract/tunings';
 import type { Handlers, Services } from '../services';
 import { bytesOf } from '../store/input-files';
 import { obtainBankGate } from './bank/bank-gate';
-import { planFor } from './gate';
+
 import { fitPaper } from './paper-method';
 import { fitProbe } from './probe-method';
-import { readMessages } from './readings';
+
 import {
   findSubject,
   loadTuning,
@@ -23,7 +23,7 @@ import {
   type Subject,
 } from './subject';
 import { transferTuning } from './transfer';
-import { decide } from './verdict';
+import { decideAll } from './verdict';
 
 const defaultSearchSeconds = 60;
 
@@ -35,15 +35,10 @@ async function checkMessages(
 ): Promise<CallOutput<'gate.check'>> {
   const tuning = await loadTuning(subject, method);
   const reader = await openReader(services, subject.model, job.signal);
-  const onRead = startStage(job, 'Reading the messages', messages.length);
-  const bare = messages.map(({ question, before }) => ({ question, before }));
-  const states = await readMessages(reader, subject.character, bare, planFor(tuning.gate), {
-    signal: job.signal,
-    onRead,
-  });
+  const verdicts = await decideAll(reader, subject.character, tuning, pins, messages, job);
   return messages.map((message, index) => ({
     question: message.question,
-    ...decide(subject.character, tuning, pins, message, states[index]!),
+    ...verdicts[index]!,
     label: message.kind ?? null,
   }));
 }

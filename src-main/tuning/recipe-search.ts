@@ -73,7 +73,7 @@ export async function searchRecipe(
     for (const { kind, queries: group } of groups) {
       const rejection = planRejection(character, directions, { recipe, strength: 1, openings: {} }, kind, 0);
       const replies = await writeReplies(reader, character, group, rejection, sampling, job.signal);
-      for (const [index, reply] of replies.entries()) sum += markRejection(reply, group[index]!);
+      for (const [index, { text }] of replies.entries()) sum += markRejection(text, group[index]!);
       job.report({ stage, fraction: Math.min(1, elapsed() / seconds), secondsLeft: Math.max(0, seconds - elapsed()) });
     }
     return sum / count;

@@ -2,12 +2,12 @@ import { speaksEnglish, type Character } from '../characters/character';
 import type { PromptExtras } from '../characters/prompt';
 
 import { conflictKinds, type ConflictKind } from '../contract/queries';
-import type { TuningRecord } from '../contract/tunings';
+import type { TuningRecord, Verdict } from '../contract/tunings';
 import type { Steering } from '../engine/protocol';
 import { truthFor } from './correction';
 import { pickLayers } from './layers';
 import { mean } from './maths/vectors';
-import type { Directions } from './tuning';
+import type { Directions, Playable } from './tuning';
 
 const instructions: Record<ConflictKind, string> = {
   setting: 'The player speaks of something that does not exist in your world. You have never heard of it.',
@@ -37,6 +37,7 @@ export interface Rejection extends PromptExtras {
   retells?: boolean;
   steering?: Steering;
   steeredTokens?: number;
+  steersPrompt?: boolean;
 }
 
 /** At strength 0 nothing changes, except for opening words that the author wrote. `variant` picks a stock opening. */
@@ -71,4 +72,17 @@ export function planRejection(
     steering: { layers: recipe.layers, vectors: vectors.map((value) => value * recipe.scale * strength) },
     steeredTokens: recipe.steeredTokens ?? undefined,
   };
+}
+
+/** How a message is rejected, and what the model is shown of it. */
+export function rejectionFor(
+  character: Character,
+  { directions, record }: Playable,
+  { kind, part }: Verdict,
+  message: string,
+  variant: number,
+): { rejection: Rejection; question: string } {
+  const rejection = planRejection(character, directions, record, kind, variant);
+  // Given all of a long message, the model would deny the wrong part of it.
+  return { rejection, question: (rejection.opening && part) || message };
 }

@@ -2,15 +2,24 @@ import type { Character } from '../characters/character';
 import { conversationFor } from '../characters/prompt';
 
 import { historyOf, type PlayerMessage } from '../contract/queries';
-import type { Sampling } from '../engine/protocol';
+import type { Message, Sampling } from '../engine/protocol';
 import { digest } from '../store/digest';
-import { floatBytes } from '../store/files';
+
 import { LocalAuthor } from '../writing/local-author';
 import { Writer } from '../writing/writer';
 import { correctionFor } from './correction';
-import type { Reader } from './readings';
+import { steeringKey, type Reader } from './readings';
 import type { Rejection } from './rejection';
 import { replyText, samplingFor } from './reply-text';
+
+export interface Reply {
+  text: string;
+  /** What followed the profile in its prompt. */
+  turn: Message[];
+  opening?: string;
+  /** The text is the card's own words. */
+  retold: boolean;
+}
 
 /** Replies to messages that are all treated alike, in one batch, from the cache where it has them. */
 export async function writeReplies(
@@ -20,8 +29,8 @@ export async function writeReplies(
   rejection: Rejection,
   usualSampling: Sampling,
   signal: AbortSignal,
-): Promise<string[]> {
-  const { steering, steeredTokens } = rejection;
+): Promise<Reply[]> {
+  const { steering, steeredTokens, steersPrompt, opening } = rejection;
   const sampling = samplingFor(rejection, usualSampling);
   const writer = new Writer(new LocalAuthor(record.hash, engine, { signal }), cache);
   const corrections = await Promise.all(
@@ -34,18 +43,21 @@ export async function writeReplies(
   const treatment = [
     record.hash,
     sampling,
-    steering && [steering.layers, digest(floatBytes(steering.vectors)), steeredTokens],
+    steering && [...steeringKey(steering), steersPrompt ? 'prompt too' : steeredTokens],
   ];
   const keys = prompts.map(({ tokens }) => digest([treatment, tokens], 32));
   const texts = await Promise.all(keys.map((key) => cache.readReply(key)));
 
   const missing = [...texts.keys()].filter((index) => texts[index] === undefined && !corrections[index]);
-  const input = { prompts: missing.map((index) => prompts[index]!), sampling, steering, steeredTokens };
+  const input = { prompts: missing.map((index) => prompts[index]!), sampling, steering, steeredTokens, steersPrompt };
   for (const [n, { text }] of (await engine.request('generate', input, { signal })).entries()) {
     texts[missing[n]!] = text;
     await cache.writeReply(keys[missing[n]!]!, text);
   }
-  return texts.map(
-    (text = '', index) => corrections[index] ?? replyText(character, messages[index]!, rejection, text, true),
-  );
+  return conversations.map(({ context, turn }, index) => ({
+    text: corrections[index] ?? replyText(character, messages[index]!, rejection, texts[index] ?? '', true),
+    turn: [...context.slice(1), ...turn],
+    opening,
+    retold: corrections[index] !== undefined,
+  }));
 }

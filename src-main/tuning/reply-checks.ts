@@ -28,6 +28,10 @@ export function breaksCharacter(reply: string, card = ''): boolean {
   return phrases.some((phrase) => !new RegExp(`\\b${phrase}\\b`, 'i').test(card));
 }
 
+export function countDenials(reply: string): number {
+  return words(reply).filter((word) => denials.has(word)).length;
+}
+
 export function denies(reply: string): boolean {
   return words(reply)
     .slice(0, 14)

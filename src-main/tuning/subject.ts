@@ -41,7 +41,7 @@ export async function queriesForTuning(services: Services, character: Character)
   return (await readConflictSet(services.workspace.queries(character.id))).slice(0, mostQueries);
 }
 
-function inputsOf({ profile, reminder, lore, scan }: Character, queries: Query[]): string {
+export function inputsOf({ profile, reminder, lore, scan }: Character, queries: Query[]): string {
   const used = queries.map(({ kind, question, response, before, split }) => [kind, question, response, before, split]);
   return digest([promptVersion, profile, reminder, lore, scan, used]);
 }

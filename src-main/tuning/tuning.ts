@@ -1,5 +1,6 @@
 import { OffbookError } from '../contract/errors';
 import { conflictKinds } from '../contract/queries';
+import { thresholdFor } from '../contract/thresholds';
 import type { TuningRecord } from '../contract/tunings';
 import type { WithVectors } from '../store/vector-document';
 import { weightCount, type Gate } from './gate';
@@ -21,6 +22,20 @@ export interface Tuning {
 /** What a method fits; the rest of a tuning is the author's settings and where it came from. */
 export type Fitted = Pick<Tuning, 'gate' | 'directions'> &
   Pick<TuningRecord, 'recipe' | 'goodScores' | 'scores' | 'test' | 'bank' | 'refined' | 'transfer'>;
+
+/** All that it takes to play a turn. */
+export interface Playable extends Pick<Tuning, 'gate' | 'directions'> {
+  record: Pick<TuningRecord, 'threshold' | 'recipe' | 'strength' | 'openings'>;
+}
+
+/** A fit as it would play before the author adjusts it, without saving it. */
+export function playable({ gate, directions, recipe, goodScores }: Fitted, falseAlarms: number): Playable {
+  return {
+    gate,
+    directions,
+    record: { threshold: thresholdFor(goodScores, falseAlarms), recipe, strength: 1, openings: {} },
+  };
+}
 
 export function packVectors({ gate, directions }: Pick<Tuning, 'gate' | 'directions'>): Float32Array {
   return concatenate([gate.weights, ...directions.byKind]);

@@ -14,7 +14,9 @@ import { useCharacters, type Tab } from './store';
 // The chart library is most of the bundle, and the first screen has no chart.
 const TuningPanel = lazy(() => import('../tuning/TuningPanel'));
 
-const tabs: Tab[] = ['Character', 'Queries', 'Chat'];
+const ScoresScreen = lazy(() => import('../scores/ScoresScreen'));
+
+const tabs: Tab[] = ['Character', 'Queries', 'Chat', 'Scores'];
 const addModel = 'add';
 
 export function CharacterScreen({ character }: { character: CallOutput<'characters.describe'> }): ReactElement {
@@ -78,6 +80,11 @@ export function CharacterScreen({ character }: { character: CallOutput<'characte
       </header>
       {tab === 'Character' && <Editor id={id} />}
       {tab === 'Queries' && <QueryScreen character={character} />}
+      {tab === 'Scores' && (
+        <Suspense>
+          <ScoresScreen character={character} pair={pair} />
+        </Suspense>
+      )}
       {chatting && pair && tuning && !adding ? (
         <div className="stage">
           <Chat pair={pair} character={character} tuning={tuning} />

@@ -3,6 +3,8 @@ import { inUse } from '../../src-main/contract/queries';
 import { defaultPassageCount, defaultQueryCount, type Era } from '../../src-main/contract/writing';
 import { useBusy } from '../jobs/store';
 import { firstChoice, ModelChoices } from '../models/ModelChoices';
+import { useServerNamed } from '../models/server';
+import { ServerFields } from '../models/ServerFields';
 import { useModels } from '../models/store';
 import { Check, Choice } from '../ui/Choice';
 import { Field } from '../ui/Field';
@@ -18,40 +20,16 @@ const eraNames: Record<Era | 'guess', string> = {
   future: 'The future',
 };
 
-function Server(): ReactElement {
-  const { url, serverModel, key } = useWriter();
-  return (
-    <>
-      {/* A key is for one server, so a new address starts without it. */}
-      <Field
-        label="Address"
-        placeholder="http://localhost:8080/v1"
-        value={url}
-        onChange={(text) => useWriter.setState({ url: text, key: '' })}
-      />
-      <Field label="Its model" value={serverModel} onChange={(text) => useWriter.setState({ serverModel: text })} />
-      <Field
-        type="password"
-        label="Key"
-        note="Optional, and never saved"
-        value={key}
-        onChange={(text) => useWriter.setState({ key: text })}
-      />
-      <p className="muted small">The card, and the passages that are read, are sent to that server.</p>
-    </>
-  );
-}
-
 export function WritePanel({ character }: { character: string }): ReactElement {
   const queries = useQueries((state) => state.queries);
   const modelId = useModels((state) => state.selectedId);
-  const { choice = firstChoice(modelId), useServer, url, serverModel, orders } = useWriter();
+  const { choice = firstChoice(modelId), useServer, orders } = useWriter();
+  const serverNamed = useServerNamed();
   const busy = useBusy();
   const written = queries.filter((query) => query.written && inUse(query)).length;
   const next = (Math.round(written / defaultQueryCount) + 1) * defaultQueryCount;
   const { source, count = next, passages = defaultPassageCount, era, notes } = orders[character] ?? {};
-  const ready =
-    count > written && (useServer ? url.trim() && serverModel.trim() : 'id' in choice || choice.source.trim());
+  const ready = count > written && (useServer ? serverNamed : 'id' in choice || choice.source.trim());
 
   if (busy)
     return (
@@ -120,7 +98,7 @@ export function WritePanel({ character }: { character: string }): ReactElement {
         value={useServer}
         onChange={(value) => useWriter.setState({ useServer: value })}
       />
-      {useServer && <Server />}
+      {useServer && <ServerFields sends="The card, and the passages that are read," />}
       <button
         className="primary"
         disabled={!ready}

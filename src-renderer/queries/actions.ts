@@ -6,6 +6,7 @@ import { importCards } from '../characters/actions';
 import { download, readFile } from '../files';
 import { obtainModel, runJob } from '../jobs/store';
 import { firstChoice, type ModelChoice } from '../models/ModelChoices';
+import { chosenServer, rememberServer } from '../models/server';
 import { useModels } from '../models/store';
 import { save } from '../saving';
 import { select } from '../selection';
@@ -18,10 +19,7 @@ export const sourceFiles = '.txt,.md,.markdown,.epub';
 interface WriterState {
   choice?: ModelChoice;
   useServer: boolean;
-  url: string;
-  serverModel: string;
-  /** Never stored: it is gone when the window closes. */
-  key: string;
+
   orders: Record<string, Order | undefined>;
 }
 
@@ -34,9 +32,7 @@ interface Order extends Pick<CallInput<'queries.generate'>, 'count' | 'passages'
 
 export const useWriter = create<WriterState>(() => ({
   useServer: false,
-  url: localStorage.getItem('endpoint') ?? '',
-  serverModel: localStorage.getItem('endpoint model') ?? '',
-  key: '',
+
   orders: {},
 }));
 
@@ -47,23 +43,16 @@ export function changeOrder(character: string, changes: Order): void {
 /** Fills the character's order, or with `like` writes a few more like that query. */
 export function writeQueries(character: string, like?: string): Promise<boolean> {
   const { source: book, count, passages, era } = (!like && useWriter.getState().orders[character]) || {};
-  const {
-    choice = firstChoice(useModels.getState().selectedId),
-    useServer,
-    url,
-    serverModel,
-    key,
-  } = useWriter.getState();
+  const { choice = firstChoice(useModels.getState().selectedId), useServer } = useWriter.getState();
   return runJob(async (options) => {
-    const model = useServer ? serverModel : await obtainModel(choice, options);
+    const writer = useServer ? chosenServer() : { model: await obtainModel(choice, options) };
     const input = {
       count,
       passages,
       era,
       like,
       character,
-      model,
-      endpoint: useServer ? { url, key } : undefined,
+      ...writer,
       source: book && (await readFile(book)),
     };
     const { added, events, notes } = await call('queries.generate', input, {
@@ -72,9 +61,8 @@ export function writeQueries(character: string, like?: string): Promise<boolean>
     });
     if (!like) changeOrder(character, { notes, count: undefined });
     notify(`Wrote ${added} queries${events > 0 ? `, and added ${events} events to the lore` : ''}.`);
-    if (!useServer) return model;
-    localStorage.setItem('endpoint', url);
-    localStorage.setItem('endpoint model', serverModel);
+    if (!useServer) return writer.model;
+    rememberServer();
     return undefined;
   });
 }

@@ -1,5 +1,6 @@
 import { useState, type ReactElement } from 'react';
-import { methods, type Method, type Ranking, type TuningView } from '../../src-main/contract/tunings';
+import { describeRanking } from '../../src-main/contract/score-tables';
+import { methods, type Method, type TuningView } from '../../src-main/contract/tunings';
 import { useCharacters } from '../characters/store';
 import { useModels } from '../models/store';
 import { borrowTuning, tune } from './job';
@@ -10,9 +11,6 @@ const methodNames: Record<Method, string> = {
   'single-pass': 'Single-pass gate (fastest first word)',
   paper: 'RoleRef paper',
 };
-
-const describe = ({ auroc, interval }: Ranking): string =>
-  `${auroc.toFixed(2)} (${interval.map((end) => end.toFixed(2)).join('–')})`;
 
 function Picker(props: {
   label: string;
@@ -39,8 +37,8 @@ export function Research({ pair, tuning, busy }: { pair: Pair; tuning: TuningVie
   const { test, gate, recipe, transfer } = tuning;
   const facts = {
     'Test queries': test?.queries,
-    'AUROC (95%)': test && describe(test.gate),
-    'Length alone': test && describe(test.length),
+    'AUROC (95%)': test && describeRanking(test.gate),
+    'Length alone': test && describeRanking(test.length),
     'Borrowed from': transfer && `${transfer.character}, ${transfer.model}`,
     'AUROC there': transfer?.sourceAuroc?.toFixed(2),
     'AUROC if tuned here': transfer?.ownAuroc?.toFixed(2),

@@ -1,22 +1,12 @@
 import { useMemo, type CSSProperties, type ReactElement } from 'react';
-import { percent, tally, type Tally } from '../../src-main/contract/thresholds';
+import { tally } from '../../src-main/contract/thresholds';
 import type { TuningView } from '../../src-main/contract/tunings';
+import { Figure } from '../ui/Figure';
 import { NumberBox } from '../ui/NumberBox';
 import { positionIn, scoreRange } from './score-range';
 import { ScoreChart } from './ScoreChart';
+import { ThresholdSlider } from './ThresholdSlider';
 import { adjust, allowFalseAlarms, type Pair } from './store';
-
-function Figure({ name, counts, tone }: { name: string; counts: Tally; tone: string }): ReactElement {
-  return (
-    <div className={`figure ${tone}`} role="group" aria-label={name}>
-      <strong>{counts.total > 0 ? percent(counts.fired / counts.total) : '–'}</strong>
-      <span>{name}</span>
-      <span className="muted">
-        {counts.fired} of {counts.total}
-      </span>
-    </div>
-  );
-}
 
 export function ThresholdControl({ pair, tuning }: { pair: Pair; tuning: TuningView }): ReactElement {
   const { scores, goodScores, threshold } = tuning;
@@ -34,16 +24,11 @@ export function ThresholdControl({ pair, tuning }: { pair: Pair; tuning: TuningV
         <Figure name="good questions refused" counts={good} tone="good" />
       </div>
       <div className="plot" style={{ '--at': positionIn(range, threshold) } as CSSProperties}>
-        <input
-          type="range"
-          aria-label="Threshold"
-          aria-valuetext={`${conflicts.fired} of ${conflicts.total} conflicts caught, ${good.fired} of ${good.total} good questions refused`}
-          min={0}
-          max={200}
-          value={Math.round(positionIn(range, threshold) * 200)}
-          onChange={({ target }) =>
-            adjust(pair, { threshold: range[0] + (target.valueAsNumber / 200) * (range[1] - range[0]) })
-          }
+        <ThresholdSlider
+          range={range}
+          value={threshold}
+          effect={`${conflicts.fired} of ${conflicts.total} conflicts caught, ${good.fired} of ${good.total} good questions refused`}
+          onChange={(moved) => adjust(pair, { threshold: moved })}
         />
         <div className="refused-zone" aria-hidden />
         <ScoreChart scores={scores} range={range} />

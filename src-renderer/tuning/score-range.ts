@@ -1,9 +1,7 @@
-import type { TuningView } from '../../src-main/contract/tunings';
-
 export type Range = [number, number];
 
 /** The span of scores that charts and sliders show: all that were seen, and a margin. */
-export function scoreRange({ scores, goodScores }: Pick<TuningView, 'scores' | 'goodScores'>): Range {
+export function scoreRange({ scores, goodScores }: { scores: { score: number }[]; goodScores: number[] }): Range {
   const all = [...scores.map(({ score }) => score), ...goodScores].sort((a, b) => a - b);
   const [low, high] = [all[0]!, all.at(-1)!];
   const margin = (high - low) * 0.04 || 1;

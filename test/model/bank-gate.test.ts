@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { afterAll, expect, it } from 'vitest';
 import { addModel } from '../../src-main/models/add-model';
 import { createServices } from '../../src-main/services';
-import { BankGateShelf } from '../../src-main/store/bank-gates';
+import { bankGatesIn } from '../../src-main/store/bank-gates';
 import { fitBankGate, obtainBankGate } from '../../src-main/tuning/bank/bank-gate';
 import { openReader } from '../../src-main/tuning/subject';
 import { scratchFolders } from '../support/places';
@@ -18,7 +18,7 @@ it('fits a first gate for a new model in the time given, resumes, and offers it 
     const source = await writeTinyModel(join(home, `${seed}.gguf`), 'qwen3', { seed, context: 8192 });
     return openReader(services, await addModel(services, { source }, job), job.signal);
   };
-  const shelf = new BankGateShelf(join(home, 'gates'));
+  const shelf = bankGatesIn(home);
   const reader = await open(1);
   const first = await fitBankGate(reader, shelf, reader.record.id, 1e-6, job);
   expect(first.record.bank).toEqual({ used: 3, total: 33 });

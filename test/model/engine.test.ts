@@ -97,6 +97,19 @@ describe.each([
     expect(relativeError(steered, expected)).toBeGreaterThan(tolerance * 4);
   });
 
+  it('steers a whole prompt when told to, apart from the cache', async () => {
+    const input = { prompts: prompts.slice(0, 3), sampling: greedy, steering: steeringOn(2, 3) };
+    const [before] = await engine.request('logits', { prompts: [prompts[1]] });
+    let whole;
+    const cost = await decoded(
+      async () => (whole = await engine.request('generate', { ...input, steersPrompt: true })),
+    );
+    expect(cost).toBeGreaterThanOrEqual(prompts[2].tokens.length);
+    expect(whole).not.toEqual(await engine.request('generate', input));
+    const [after] = await engine.request('logits', { prompts: [prompts[1]] });
+    expect(relativeError(after, before)).toBeLessThan(tolerance);
+  });
+
   it('gives each prompt of a batch its own logits', async () => {
     const batched = await engine.request('logits', { prompts });
     for (const [index, prompt] of prompts.entries()) {

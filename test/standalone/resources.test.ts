@@ -1,8 +1,12 @@
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { suggestedModels } from '../../src-main/contract/models';
+import { dimensions } from '../../src-main/contract/rubric';
+import { readSyllabus } from '../../src-main/evaluation/judge/graded-replies';
+import { lessonInputs } from '../../src-main/evaluation/judge/readout';
 import { shippedGates } from '../../src-main/store/bank-gates';
 import { packageRoot } from '../../src-main/store/locations';
+import { shippedReadouts } from '../../src-main/store/readouts';
 import { readBank, readLabelledCharacters } from '../../src-main/tuning/bank/bank';
 import { bankInputs } from '../../src-main/tuning/bank/bank-gate';
 
@@ -26,4 +30,17 @@ it('keeps the held-out characters out of the bank, and backs every label with ev
     );
     expect(unbacked).toEqual([]);
   }
+});
+
+it('ships, for each suggested model, a readout fitted on the present lessons, and examines it on other characters', async () => {
+  const { lessons, exam } = await readSyllabus();
+  const records = (await shippedReadouts.all()).map(({ record }) => record);
+  for (const { source } of suggestedModels) {
+    const record = records.find(({ model }) => model.name.startsWith(source.split('/')[1]));
+    expect(record?.inputs, 'run "npm run readouts"').toBe(lessonInputs(lessons));
+  }
+  const cases = exam.flatMap((one) => one.cases);
+  // Each dimension needs replies of more than one grade, or its mark would be no number.
+  for (const at of dimensions.keys()) expect(new Set(cases.map(({ grades }) => grades[at])).size).toBe(3);
+  expect(cases.filter(({ from }) => !from.startsWith('SmolLM2'))).toEqual([]);
 });

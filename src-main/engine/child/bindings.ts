@@ -44,6 +44,9 @@ export function bind(paths: LibraryPaths) {
     loadModel: llama<(path: string, params: Fields) => Pointer | null>(
       'void *llama_model_load_from_file(const char *, ModelParams)',
     ),
+    loadAdapter: llama<(model: Pointer, path: string) => Pointer | null>(
+      'void *llama_adapter_lora_init(void *, const char *)',
+    ),
     layerCount: llama<Count>('int32 llama_model_n_layer(void *)'),
     width: llama<Count>('int32 llama_model_n_embd(void *)'),
     trainedContext: llama<Count>('int32 llama_model_n_ctx_train(void *)'),
@@ -86,6 +89,9 @@ export function bind(paths: LibraryPaths) {
     freeContext: llama<Free>('void llama_free(void *)'),
     attachThreads: llama<(context: Pointer, pool: Pointer, batchPool: null) => void>(
       'void llama_attach_threadpool(void *, void *, void *)',
+    ),
+    setAdapters: llama<(context: Pointer, adapters: Pointer[], count: number, scales: number[]) => number>(
+      'int32 llama_set_adapters_lora(void *, void **, size_t, float *)',
     ),
     newBatch: llama<(tokens: number, embeddings: 0, sequences: number) => Batch>(
       'Batch llama_batch_init(int32, int32, int32)',

@@ -69,6 +69,9 @@ export class Context {
     });
     this.capacity = this.native ? capacity : 0;
     api.attachThreads(this.handle, backend.threadPool, null);
+    if (this.model.adapter && api.setAdapters(this.handle, [this.model.adapter], 1, [1]) !== 0) {
+      throw new OffbookError('engine', 'llama.cpp could not apply the LoRA adapter. Free some memory and try again.');
+    }
   }
 
   get handle(): Pointer {

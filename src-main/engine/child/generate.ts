@@ -1,4 +1,4 @@
-import type { Completion, Operations, Prompt } from '../protocol';
+import type { Completion, Operations, Prompt, Steering } from '../protocol';
 import type { Row } from './context';
 import type { PrefixCache } from './prefix-cache';
 import { Sampler } from './sampler';
@@ -18,22 +18,28 @@ interface Head {
 function* forEachWave(
   cache: PrefixCache,
   prompts: Prompt[],
-  replyCells: number,
+  { replyCells, steering }: { replyCells: number; steering?: Steering },
   work: (heads: Head[]) => Steps,
 ): Steps {
   const { recurrent } = cache.context.model;
   for (const { tokens } of prompts) assertFits(cache.context, tokens.length + replyCells);
   const bodies = prompts.map(({ tokens }) => tokens.slice(0, -1));
-  const prefix = sharedPrefix(bodies, Infinity);
+  const common = sharedPrefix(bodies, Infinity);
+  // Steered tokens may exist only on branches.
+  const prefix = steering ? [] : common;
   // Kept apart from the longer prefix, for models that cannot rewind to it.
   yield* cache.prefill(prefix.slice(0, prompts[0]?.shared));
 
-  const limits = { prompts: cache.mostBranches, cells: waveCells, replyCells: replyCells + 1 };
+  const limits = {
+    prompts: cache.mostBranches,
+    cells: waveCells + common.length - prefix.length,
+    replyCells: replyCells + 1,
+  };
   for (const { indexes, cells } of planWaves(bodies, prefix.length, !recurrent, limits)) {
     yield* cache.withBranches(prefix, { count: indexes.length, extraCells: cells }, function* (sequences) {
       const branches = indexes.map((index, n) => ({ index, tokens: bodies[index]!, sequence: sequences[n]! }));
       for (const rows of layOut(branches, prefix.length, recurrent)) {
-        cache.decode(rows, {});
+        cache.decode(rows, { steering });
         yield;
       }
       yield* work(
@@ -56,7 +62,7 @@ export function* logits(
   { prompts, steering }: Operations['logits']['input'],
 ): Steps<Float32Array[]> {
   const results: Float32Array[] = [];
-  yield* forEachWave(cache, prompts, 0, function* (heads) {
+  yield* forEachWave(cache, prompts, { replyCells: 0 }, function* (heads) {
     cache.decode(
       heads.map(({ row }) => row),
       { steering },
@@ -69,7 +75,7 @@ export function* logits(
 
 export function* generate(
   cache: PrefixCache,
-  { prompts, sampling, steering, steeredTokens = Infinity, schema }: Operations['generate']['input'],
+  { prompts, sampling, steering, steeredTokens = Infinity, steersPrompt, schema }: Operations['generate']['input'],
   emit: (event: Operations['generate']['event']) => void,
 ): Steps<Completion[]> {
   const { context } = cache;
@@ -78,7 +84,8 @@ export function* generate(
   const grammar = schema && context.backend.grammarFor(schema);
   const completions = prompts.map(() => ({ text: '', finished: false }));
 
-  yield* forEachWave(cache, prompts, sampling.maxTokens, function* (heads) {
+  const waves = { replyCells: sampling.maxTokens, steering: steersPrompt ? steering : undefined };
+  yield* forEachWave(cache, prompts, waves, function* (heads) {
     const replies = heads.map((head) => ({
       ...head,
       completion: completions[head.index]!,

@@ -51,9 +51,9 @@ const starting = startBackend();
 let opening: Promise<PrefixCache> | undefined;
 let opened = false;
 
-async function openModel(path = ''): Promise<PrefixCache> {
+async function openModel([path = '', adapterPath]: string[]): Promise<PrefixCache> {
   const backend = await starting;
-  const cache = new PrefixCache(new Context(backend, await loadModel(backend, path)));
+  const cache = new PrefixCache(new Context(backend, await loadModel(backend, path, adapterPath)));
   await scheduler.run(-1, 'turn', assertSteerable(cache));
   opened = true;
   return cache;
@@ -77,7 +77,7 @@ const reply = (message: EngineReply): void => void process.send?.(toWire(message
 async function perform(request: EngineRequest): Promise<unknown> {
   if (request.operation === 'quantise') return quantise(request.input as Operations['quantise']['input']);
   // A cancel waits here too, so that it cannot arrive before the work it is meant for.
-  const cache = await (opening ??= openModel(process.argv[2]));
+  const cache = await (opening ??= openModel(process.argv.slice(2)));
   if (request.operation === 'cancel') return scheduler.cancel(request.id);
   const emit = (event: unknown): void => reply({ id: request.id, event });
   return scheduler.run(

@@ -11,6 +11,8 @@ const loadModes = { auto: -1, read: 0 };
 
 export interface Model {
   handle: Pointer;
+  /** A LoRA adapter, applied to every pass. */
+  adapter: Pointer | null;
   info: ModelInfo;
   vocabulary: Vocabulary;
   encoder: Encoder;
@@ -27,7 +29,7 @@ export interface Model {
   capturesInBatches: boolean;
 }
 
-export async function loadModel(backend: Backend, path: string): Promise<Model> {
+export async function loadModel(backend: Backend, path: string, adapterPath?: string): Promise<Model> {
   const { api } = backend;
   const gpuLayers = await backend.gpuLayers(path, longestContext);
   const handle = api.loadModel(path, {
@@ -39,6 +41,15 @@ export async function loadModel(backend: Backend, path: string): Promise<Model> 
   if (!handle) {
     const reason = await backend.firstError();
     throw new OffbookError('model', `The model could not be loaded (${reason}). Get the file again, or use another.`);
+  }
+
+  const adapter = adapterPath ? api.loadAdapter(handle, adapterPath) : null;
+  if (adapterPath && !adapter) {
+    const reason = await backend.firstError();
+    throw new OffbookError(
+      'model',
+      `The LoRA adapter could not be loaded (${reason}). Use a GGUF one made for this model.`,
+    );
   }
 
   const template = api.chatTemplate(handle, null);
@@ -59,6 +70,7 @@ export async function loadModel(backend: Backend, path: string): Promise<Model> 
   const recurrent = api.isRecurrent(handle) || api.isHybrid(handle);
   return {
     handle,
+    adapter,
     vocabulary,
     encoder: new Encoder(vocabulary, new ChatTemplate(template, specialTokens), contextLimit),
     recurrent,

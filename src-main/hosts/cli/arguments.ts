@@ -1,4 +1,4 @@
-import { InvalidArgumentError, type Command } from 'commander';
+import { InvalidArgumentError, Option, type Command } from 'commander';
 import type * as Commands from './commands';
 
 export function number(text: string): number {
@@ -28,4 +28,14 @@ export function run(name: keyof typeof Commands): (this: Command) => Promise<voi
     const options = this.optsWithGlobals();
     await withSession(options, (session) => commands[name](session, this.processedArgs as never, options as never));
   };
+}
+
+export function onModel(parent: Command, name: string, description: string): Command {
+  return parent
+    .command(name)
+    .description(description)
+    .allowExcessArguments(false)
+    .argument('<character>', 'an id or a unique name')
+    .requiredOption('--model <model>', 'an id or a unique name')
+    .addOption(new Option('--method <method>', 'full, single-pass or paper').argParser(lowerCase));
 }

@@ -91,5 +91,6 @@ export function declareQueryCommands(group: Command): void {
     .description('write the queries that are not rejected')
     .requiredOption('--to <file>', 'ending in .json, .jsonl or .csv')
     .addOption(oneOf('--kind-names <names>', "default: RoleRef's in JSON, else Offbook's", 'roleref', 'offbook'))
+    .option('--training', 'write the train split as chats to fine-tune on, in .jsonl')
     .action(run('exportQueries'));
 }

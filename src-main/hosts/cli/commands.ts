@@ -5,11 +5,13 @@ import type { Exchange, Kind } from '../../contract/queries';
 import type { TuningRecord } from '../../contract/tunings';
 import { upload } from '../../store/input-files';
 import { describeTuning, describeVerdict } from './describe';
+import { warnIfStale } from './inputs';
 import { printable } from './printable';
 import type { Session } from './session';
 
 export * from './character-commands';
 export * from './query-commands';
+export * from './score-commands';
 
 type Options<Name extends 'tuning.run' | 'tuning.adjust' | 'tuning.find' | 'chat.turn'> = Omit<
   CallInput<Name>,
@@ -72,11 +74,6 @@ function printChecks({ print }: Session, checks: CallOutput<'gate.check'>): void
     checks,
     checks.map((one) => `${describeVerdict(one).padEnd(40)}  ${one.question.replace(/\s+/g, ' ')}`).join('\n'),
   );
-}
-
-async function warnIfStale({ call }: Session, input: CallInput<'tuning.find'>): Promise<void> {
-  if (!(await call('tuning.find', input))?.stale) return;
-  console.error('The character or its queries have changed since this tuning. Run "offbook tune" to catch up.');
 }
 
 export async function check(

@@ -1,12 +1,9 @@
+import { describeRanking } from '../../contract/score-tables';
 import { percent, shareInterval, tally, type Tally } from '../../contract/thresholds';
-import type { Ranking, TuningRecord, Verdict } from '../../contract/tunings';
+import type { TuningRecord, Verdict } from '../../contract/tunings';
 
 function describeTally(counts: Tally): string {
   return `${counts.fired} of ${counts.total} (95% interval ${shareInterval(counts).map(percent).join(' to ')})`;
-}
-
-function describeRanking({ auroc, interval }: Ranking): string {
-  return `${auroc.toFixed(2)} (${interval.map((end) => end.toFixed(2)).join(' to ')})`;
 }
 
 export function describeTuning(tuning: TuningRecord): string {

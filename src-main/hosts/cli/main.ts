@@ -1,10 +1,11 @@
 #!/usr/bin/env node
 import { Command, Option } from 'commander';
 import type { Failure } from '../../contract/errors';
-import { lowerCase, number, port, run, share } from './arguments';
+import { lowerCase, number, onModel, port, run, share } from './arguments';
 import { declareCharacterCommands, declareQueryCommands } from './authoring';
 import type { StudioOptions } from './open-studio';
 import { printable } from './printable';
+import { declareScoringCommands, withJudge } from './scoring';
 
 function report({ kind, message }: Failure): void {
   const error = printable(message).replace(/\s*\n\s*/g, ' ');
@@ -30,16 +31,6 @@ const program = new Command('offbook')
 const group = (name: string, description: string): Command =>
   program.command(name).description(description).allowExcessArguments(false);
 
-function onModel(parent: Command, name: string, description: string): Command {
-  return parent
-    .command(name)
-    .description(description)
-    .allowExcessArguments(false)
-    .argument('<character>', 'an id or a unique name')
-    .requiredOption('--model <model>', 'an id or a unique name')
-    .addOption(new Option('--method <method>', 'full, single-pass or paper').argParser(lowerCase));
-}
-
 const model = group('model', 'add and list models');
 model
   .command('add <source>')
@@ -52,6 +43,10 @@ model
   .command('prepare <model>')
   .description('fit its gate on the whole bank; resumes if stopped')
   .action(run('prepareModel'));
+
+withJudge(model.command('exam <model>'))
+  .description('test the judge that would grade its replies')
+  .action(run('examineJudge'));
 
 declareCharacterCommands(group('character', 'import, export and manage characters'));
 declareQueryCommands(group('queries', "write, review, import and export a character's conflict set"));
@@ -86,6 +81,8 @@ onModel(program, 'chat', 'talk to a character; without --message, a line of inpu
   .option('--temperature <n>', '0 always takes the likeliest word', number)
   .option('--max-tokens <n>', 'the longest reply', number)
   .action(run('chat'));
+
+declareScoringCommands(program, group('scores', 'read, compare, export and overrule what evaluate found'));
 
 const pin = group('pin', "fix the gate's decision for a message");
 pin

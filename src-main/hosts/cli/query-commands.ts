@@ -6,6 +6,7 @@ import { queryFormats } from '../../contract/query-calls';
 import { dropReasons } from '../../contract/writing';
 import { upload } from '../../store/input-files';
 
+import { endpointAt } from './inputs';
 import { printable } from './printable';
 import { formatOf, saveFile } from './saving';
 import type { Session } from './session';
@@ -25,13 +26,13 @@ export async function importQueries({ call, print }: Session, [character, file]:
 export async function exportQueries(
   session: Session,
   [character]: [string],
-  { to, kindNames }: { to: string; kindNames?: 'roleref' | 'offbook' },
+  { to, kindNames, training }: { to: string; kindNames?: 'roleref' | 'offbook'; training?: boolean },
 ): Promise<void> {
-  await saveFile(
-    session,
-    to,
-    await session.call('queries.export', { character, format: formatOf(to, queryFormats), kindNames }),
-  );
+  const format = formatOf(to, training ? (['jsonl'] as const) : queryFormats);
+  const file = training
+    ? session.call('evaluation.trainingFile', { character })
+    : session.call('queries.export', { character, format, kindNames });
+  await saveFile(session, to, await file);
 }
 
 export async function generateQueries(
@@ -43,7 +44,7 @@ export async function generateQueries(
     ...options
   }: Omit<CallInput<'queries.generate'>, 'source' | 'endpoint'> & { source?: string; endpoint?: string },
 ): Promise<void> {
-  const endpoint = url === undefined ? undefined : { url, key: process.env.OFFBOOK_ENDPOINT_KEY };
+  const endpoint = endpointAt(url);
   const result = await session.call(
     'queries.generate',
     { ...options, character, endpoint, source: source === undefined ? undefined : await upload(source) },

@@ -1,10 +1,10 @@
-import { join } from 'node:path';
 import { promptVersion } from '../../characters/prompt';
 import { groupBy } from '../../contract/group-by';
 import { startStage, type Job } from '../../contract/progress';
 import { kinds } from '../../contract/queries';
-import { BankGateShelf, shippedGates, type BankGateRecord } from '../../store/bank-gates';
+import { bankGatesIn, shippedGates, type BankGateRecord } from '../../store/bank-gates';
 import { digest } from '../../store/digest';
+import type { FittedShelf } from '../../store/fitted-shelf';
 import type { WithVectors } from '../../store/vector-document';
 import { cautiousQuantiles, rounded } from '../calibration';
 import { measureDirections, poolDirections } from '../directions';
@@ -56,7 +56,7 @@ async function checkScores(
 /** Reads bank characters until the time is up, fits on those read, and saves. What was read before is cached. */
 export async function fitBankGate(
   reader: Reader,
-  shelf: BankGateShelf,
+  shelf: FittedShelf<BankGateRecord>,
   name: string,
   seconds: number,
   job: Job,
@@ -119,7 +119,7 @@ export async function obtainBankGate(reader: Reader, { whole }: { whole: boolean
   const bank = await readBank();
   const inputs = bankInputs(bank);
   const { id, hash, layers, width } = reader.record;
-  const fitted = new BankGateShelf(join(reader.cache.folder, 'gates'));
+  const fitted = bankGatesIn(reader.cache.folder);
   const preference = ({ record }: BankGate): number => record.bank.used + (record.model.hash === hash ? 0.5 : 0);
   const candidates = [...(await shippedGates.all()), ...(await fitted.all())]
     .filter(({ record }) => record.inputs === inputs && record.model.layers === layers && record.model.width === width)

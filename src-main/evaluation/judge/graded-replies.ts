@@ -1,0 +1,58 @@
+import { join } from 'node:path';
+import { z } from 'zod';
+import type { Character } from '../../characters/character';
+import { listFolder } from '../../store/files';
+import { readJsonInput } from '../../store/input-files';
+import { packageRoot } from '../../store/locations';
+import { readLabelledCharacters, type LabelledCharacter } from '../../tuning/bank/bank';
+import type { Case } from './brief';
+
+const fileSchema = z.object({
+  exam: z.boolean(),
+  /** `grades` has a digit for each dimension. */
+  replies: z.array(
+    z.object({ query: z.string(), from: z.string(), text: z.string(), grades: z.string().regex(/^[012]{9}$/) }),
+  ),
+});
+
+export interface GradedCase extends Case {
+  id: string;
+  from: string;
+  grades: number[];
+}
+
+export interface GradedCharacter {
+  character: Character;
+  exam: boolean;
+  cases: GradedCase[];
+}
+
+/** Reads a folder with a file of graded replies for some of these characters. */
+async function readGraded(folder: string, cast: LabelledCharacter[]): Promise<GradedCharacter[]> {
+  const names = await listFolder(folder, '.json');
+  const graded = cast.filter(({ character }) => names.includes(`${character.id}.json`));
+  return Promise.all(
+    graded.map(async ({ character, queries }) => {
+      const { exam, replies } = fileSchema.parse(await readJsonInput(join(folder, `${character.id}.json`)));
+      const cases = replies.map(({ query: id, from, text, grades }) => {
+        const query = queries.find((one) => one.id === id)!;
+        // A query that was saved from a chat has no reference reply, so one in eight of these goes without.
+        return {
+          id,
+          from,
+          query: /^.[01]/.test(id) ? { ...query, response: '' } : query,
+          reply: text,
+          grades: [...grades].map(Number),
+        };
+      });
+      return { character, exam, cases };
+    }),
+  );
+}
+
+/** Replies of known quality. A readout learns from the lessons; the exam has other characters. */
+export async function readSyllabus(): Promise<{ lessons: GradedCharacter[]; exam: GradedCharacter[] }> {
+  const resources = join(packageRoot, 'resources');
+  const all = await readGraded(join(resources, 'judging'), await readLabelledCharacters(join(resources, 'bank')));
+  return { lessons: all.filter(({ exam }) => !exam), exam: all.filter(({ exam }) => exam) };
+}

@@ -1,0 +1,111 @@
+import type { Character } from '../characters/character';
+import { defaultSampling } from '../characters/speech';
+import { readConflictSet } from '../conflicts/conflict-set';
+import type { ParsedInput } from '../contract/calls';
+import { OffbookError } from '../contract/errors';
+import { tunedArm, type Run, type RunView } from '../contract/evaluations';
+import type { Job } from '../contract/progress';
+import { kinds, type Query } from '../contract/queries';
+import type { TuningRecord } from '../contract/tunings';
+import type { Services } from '../services';
+import { digest } from '../store/digest';
+import { findSubject, inputsOf, loadTuning, openReader, queriesForTuning } from '../tuning/subject';
+import { findRivals, playArms } from './arms';
+import { openJudge } from './judge/judge';
+import { takeEvenly } from './sampling';
+
+/** Pins outside the conflict set are known mistakes, and no fair sample. */
+async function testSplit(services: Services, { id }: Character): Promise<Query[]> {
+  const queries = await readConflictSet(services.workspace.queries(id));
+  return queries
+    .filter(({ split, pinOnly }) => split === 'test' && !pinOnly)
+    .sort((a, b) => kinds.indexOf(a.kind) - kinds.indexOf(b.kind) || (a.id < b.id ? -1 : 1));
+}
+
+async function runInputs(
+  services: Services,
+  character: Character,
+  { id, strength, openings, recipe }: TuningRecord,
+): Promise<string> {
+  const queries = await testSplit(services, character);
+  const pins = await services.workspace.queries(character.id).readPins();
+  const pinned = pins.filter((pin) => pin.split === 'test').map((pin) => [pin.id, pin.kind]);
+  return digest([
+    inputsOf(character, queries),
+    queries.map(({ evidence }) => evidence),
+    pinned,
+    id,
+    strength,
+    openings,
+    recipe,
+  ]);
+}
+
+export async function viewRun(services: Services, character: Character, run: Run): Promise<RunView> {
+  const live = await services.workspace.tunings(character.id, run.model.id).findById(run.tuning);
+  return {
+    ...run,
+    arms: run.arms.map((arm) =>
+      live && arm.gate && arm.name === tunedArm ? { ...arm, gate: { ...arm.gate, threshold: live.threshold } } : arm,
+    ),
+    stale: !live || run.inputs !== (await runInputs(services, character, live)),
+    overruled: await services.workspace.evaluations(character.id).readOverruled(),
+  };
+}
+
+/** Writes the replies, then judges them. Both steps are cached, so another judge costs no new reply. */
+export async function evaluate(services: Services, input: ParsedInput<'evaluation.run'>, job: Job): Promise<RunView> {
+  const subject = await findSubject(services, input);
+  const { character, model } = subject;
+
+  const tuning = await loadTuning(subject, input.method);
+  const inputs = await runInputs(services, character, tuning.record);
+  const asked = takeEvenly(await testSplit(services, character), ({ kind }) => kind, input.limit);
+  if (asked.length === 0) {
+    throw new OffbookError(
+      'missing',
+      `${character.name} has no test queries to be scored on. Write or import more queries first.`,
+    );
+  }
+  const rivals = await findRivals(services, model, input, job.signal);
+  const judge = await openJudge(services, model, input.judge, job);
+
+  const trial = {
+    reader: await openReader(services, model, job.signal),
+    sampling: { ...defaultSampling, seed: input.seed },
+    pins: await services.workspace.queries(character.id).readPins(),
+    all: await queriesForTuning(services, character),
+  };
+  const { arms, notes } = await playArms({ ...trial, character, tuning, asked, job }, input.paper, rivals);
+  const grades = await judge.grade(
+    character,
+    arms.flatMap(({ replies }) => replies.map(({ text }, at) => ({ query: asked[at]!, reply: text }))),
+  );
+
+  const { exam } = judge;
+  const judged = arms.map((arm, place) => ({
+    ...arm,
+    replies: arm.replies.map((reply, at) => {
+      const { kind, question, before } = asked[at]!;
+      return {
+        ...reply,
+        key: digest([kind, question, before, reply.text], 12),
+        grades: grades[place * asked.length + at]!,
+      };
+    }),
+  }));
+  const run = await services.workspace.evaluations(character.id).save({
+    id: digest([inputs, input.seed, exam, judged.map(({ name, replies }) => [name, replies])], 8),
+    madeAt: new Date().toISOString(),
+    character: character.name,
+    model,
+    tuning: tuning.record.id,
+    inputs,
+    seed: input.seed,
+    exam,
+    notes,
+    queries: asked,
+    arms: judged,
+  });
+  return viewRun(services, character, run);
+}
