@@ -79,11 +79,13 @@ export async function fillOrders(
   for (let size = roundSizes.first; ; size = roundSizes.later) {
     listener.signal.throwIfAborted();
     const open = orders.filter(({ kind, wanted }) => wanted > 0 && (dropsInRow.get(kind) ?? 0) < patience);
-    const round = open.flatMap((order) =>
-      take(order.attempts, Math.min(size, order.wanted * 2 + 3)).map(async (attempt) =>
-        keep(order, await run(order.kind, attempt)),
-      ),
-    );
+    const round = open.flatMap((order) => {
+      const results = take(order.attempts, Math.min(size, order.wanted * 2 + 3)).map((attempt) =>
+        run(order.kind, attempt),
+      );
+      // They are kept in order, so that which ones make the count does not depend on which finished first.
+      return results.map(async (_, n) => keep(order, (await Promise.all(results.slice(0, n + 1)))[n]));
+    });
     if (round.length === 0) return;
     await Promise.all(round);
   }
