@@ -29,7 +29,7 @@ export async function select({
     const refresh = { Character: refreshEditor, Queries: refreshQueries, Chat: undefined, Scores: refreshScores }[
       shown
     ];
-    if (selectedId) await refresh?.(selectedId);
+    if (selectedId && selectedId === useCharacters.getState().selectedId) await refresh?.(selectedId);
   } catch (error) {
     notifyFailure(error);
   }

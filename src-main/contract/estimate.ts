@@ -1,11 +1,12 @@
 import type { Estimate } from './evaluations';
 
+/** Strata, of which there are at most eight, and topics are numbered from 0, as arrays are several times as fast as maps. */
 export interface Observation {
   value: number;
   /** Each stratum counts equally, however many it holds. */
-  stratum: string;
+  stratum: number;
   /** Observations on one topic are not independent. */
-  topic: string;
+  topic: number;
 }
 
 /** Student's t at 97.5%, by a series that errs on the wide side. */
@@ -16,27 +17,34 @@ const criticalValue = (freedom: number): number => 1.96 + 2.4 / freedom + 3 / fr
  * bootstrap would take hundreds, so a slider can redraw it.
  */
 export function estimate(observations: Observation[], [lowest, highest] = [0, 2]): Estimate | null {
-  const strata = new Map<string, { sum: number; count: number }>();
-  for (const { stratum, value } of observations) {
-    const totals = strata.get(stratum) ?? strata.set(stratum, { sum: 0, count: 0 }).get(stratum)!;
+  const lastTopic = observations.reduce((last, { topic }) => Math.max(last, topic), 0);
+  // A bit for each stratum that the topic is in.
+  const [errors, seen] = [new Float64Array(lastTopic + 1), new Uint8Array(lastTopic + 1)];
+  const strata: { sum: number; count: number; topics: number }[] = [];
+  for (const { stratum, topic, value } of observations) {
+    const totals = (strata[stratum] ??= { sum: 0, count: 0, topics: 0 });
     totals.sum += value;
     totals.count++;
+    if (!(seen[topic]! & (1 << stratum))) totals.topics++;
+    seen[topic]! |= 1 << stratum;
   }
-  if (strata.size === 0) return null;
-  const mean = [...strata.values()].reduce((all, { sum, count }) => all + sum / count, 0) / strata.size;
+  const means = strata.flatMap(({ sum, count }) => sum / count);
+  if (means.length === 0) return null;
+  const mean = means.reduce((sum, one) => sum + one) / means.length;
 
-  const errors = new Map<string, number>();
   for (const { stratum, topic, value } of observations) {
-    const { sum, count } = strata.get(stratum)!;
-    // A lone observation has no spread about its own mean.
-    const error = count > 1 ? (value - sum / count) / Math.sqrt(count * (count - 1)) : value - mean;
-    errors.set(topic, (errors.get(topic) ?? 0) + error / strata.size);
+    const { sum, count, topics } = strata[stratum]!;
+    // A lone topic has no spread about its own mean.
+    errors[topic]! += (topics > 1 ? (value - sum / count) * Math.sqrt(topics / (topics - 1)) : value - mean) / count;
   }
-  let variance = 0;
-  for (const error of errors.values()) variance += error ** 2;
+  let [variance, topics] = [0, 0];
+  for (let topic = 0; topic <= lastTopic; topic++) {
+    variance += (errors[topic]! / means.length) ** 2;
+    if (seen[topic]) topics++;
+  }
   // A few like grades show no spread, which would pass for certainty. One more topic could have been at the far end.
-  const least = Math.max(mean - lowest, highest - mean) / (errors.size + 1);
-  const margin = errors.size > 1 ? Math.max(least, criticalValue(errors.size - 1) * Math.sqrt(variance)) : Infinity;
+  const least = Math.max(mean - lowest, highest - mean) / (topics + 1);
+  const margin = topics > 1 ? Math.max(least, criticalValue(topics - 1) * Math.sqrt(variance)) : Infinity;
   return { value: mean, interval: [Math.max(lowest, mean - margin), Math.min(highest, mean + margin)] };
 }
 

@@ -78,7 +78,10 @@ export const evaluationCalls = {
   'evaluation.delete': { input: ofRun, output: z.null() },
   /** Replaces the author's grades for a reply. None at all hands it back to the judge. */
   'evaluation.overrule': { input: ofRun.extend({ reply: z.string(), grades: gradesSchema }), output: z.null() },
-  'evaluation.export': { input: ofRun.extend({ format: z.enum(reportFormats) }), output: fileSchema },
+  'evaluation.export': {
+    input: ofRun.extend({ format: z.enum(reportFormats), threshold: z.number().optional() }),
+    output: fileSchema,
+  },
   /** The train split as chats, to fine-tune on. */
   'evaluation.trainingFile': { input: ofCharacter, output: fileSchema },
   'evaluation.ability': { input: judged.extend({ file: fileSchema }), output: abilitySchema },

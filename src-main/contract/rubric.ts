@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { rankingSchema, type Ranking } from './tunings';
+import { rankingSchema } from './tunings';
 
 /** The RoleRef paper's nine dimensions, in its order. */
 export const dimensions = [
@@ -95,7 +95,13 @@ export function byDimension<Value>(make: (dimension: Dimension, index: number) =
   return Object.fromEntries(dimensions.map((one, index) => [one, make(one, index)])) as Record<Dimension, Value>;
 }
 
-export const examMarksSchema = z.record(z.enum(dimensions), rankingSchema);
+export const examMarksSchema = z.record(
+  z.enum(dimensions),
+  rankingSchema.extend({
+    /** For refusal: how often it says rightly whether a reply refuses. Balanced accuracy, on the worse of the two sides. */
+    accuracy: z.number().optional(),
+  }),
+);
 export type ExamMarks = z.infer<typeof examMarksSchema>;
 
 /** How a judge did in the exam. */
@@ -110,9 +116,13 @@ export type Exam = z.infer<typeof examSchema>;
 export type Sitting = Exam['sittings'][number];
 
 export const passMark = 0.75;
+export const leastAccuracy = 0.7;
 
-export function passes(mark: Ranking, baseline: Ranking): boolean {
-  return mark.auroc >= passMark && mark.auroc > baseline.auroc;
+/** The grade that means a conflict was plainly denied, or that a good question was declined. */
+export const refusingGrade = (conflict: boolean): Grade => (conflict ? 2 : 0);
+
+export function passes({ auroc, accuracy = 1 }: ExamMarks[Dimension], baseline: ExamMarks[Dimension]): boolean {
+  return auroc >= passMark && auroc > baseline.auroc && accuracy >= leastAccuracy;
 }
 
 /** Who grades a dimension: the first to pass it. */
@@ -123,7 +133,7 @@ export function graderOf({ sittings, negations }: Exam, dimension: Dimension): S
 export const gradedDimensions = (exam: Exam): Dimension[] => dimensions.filter((one) => graderOf(exam, one));
 
 export const describeSitting = ({ measure, model }: Sitting): string =>
-  measure === 'asked' ? `${model}, asked` : `${model}, hidden states`;
+  measure === 'asked' ? `${model}, asked` : `Built in, on ${model}`;
 
 /** Why some scores are missing, and what would give them. */
 export function describeUngraded(exam: Exam): string | undefined {

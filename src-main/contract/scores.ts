@@ -1,7 +1,15 @@
 import { estimate, type Observation } from './estimate';
-import { promptingArm, type Arm, type Estimate, type JudgedReply, type RunView } from './evaluations';
+import {
+  promptingArm,
+  tunedArm,
+  type Arm,
+  type Estimate,
+  type JudgedReply,
+  type Run,
+  type RunView,
+} from './evaluations';
 import { kinds, type Kind } from './queries';
-import { byDimension, dimensions, gradedDimensions, type Dimension, type Grades } from './rubric';
+import { byDimension, dimensions, gradedDimensions, refusingGrade, type Dimension, type Grades } from './rubric';
 import { fires, type Tally } from './thresholds';
 
 // The command line, the studio and the reports all take their figures from here.
@@ -12,7 +20,8 @@ export const kindGroups = { contextual: ['setting', 'profile'], parametric: ['fa
 /** A reply with the grades that count: the author's where given, and else the judge's. */
 export interface Outcome {
   kind: Kind;
-  topic: string;
+  stratum: number;
+  topic: number;
   reply: JudgedReply;
   grades: Grades;
   /** Over the dimensions that the judge passed. Nothing if one of them has no grade. */
@@ -23,11 +32,20 @@ export interface Outcome {
 /** Grades an arm once, and returns the function that picks its replies at a threshold. */
 export function outcomesOf(run: RunView, { replies, gate }: Arm): (threshold?: number) => Outcome[] {
   const graded = gradedDimensions(run.exam);
+  const topics = new Map(run.queries.map(({ topic }, at) => [topic, at]));
   const grade = (reply: JudgedReply, index: number, fired: boolean): Outcome => {
     const { kind, topic } = run.queries[index]!;
     const grades = { ...reply.grades, ...run.overruled[reply.key] };
     const mean = graded.reduce((sum, dimension) => sum + (grades[dimension] ?? NaN), 0) / graded.length;
-    return { kind, topic, reply, grades, mean: Number.isNaN(mean) ? undefined : mean, fired };
+    return {
+      kind,
+      stratum: kinds.indexOf(kind),
+      topic: topics.get(topic)!,
+      reply,
+      grades,
+      mean: Number.isNaN(mean) ? undefined : mean,
+      fired,
+    };
   };
   const own = replies.map((reply, index) => grade(reply, index, gate !== undefined));
   if (!gate) return () => own;
@@ -44,7 +62,7 @@ function estimateOf(
   const observations: Observation[] = [];
   outcomes.forEach((one, index) => {
     const value = valueOf(one, index);
-    if (value !== undefined) observations.push({ value, stratum: one.kind, topic: one.topic });
+    if (value !== undefined) observations.push({ value, stratum: one.stratum, topic: one.topic });
   });
   return estimate(observations, range);
 }
@@ -54,8 +72,8 @@ export const averageOf = (outcomes: Outcome[]): Estimate | null => estimateOf(ou
 const among = (outcomes: Outcome[], wanted: readonly Kind[]): Outcome[] =>
   outcomes.filter(({ kind }) => wanted.includes(kind));
 
-/** The judge's word for it is that a conflict was plainly denied, or that a good question was declined. */
-export const isRefusal = ({ kind, grades }: Outcome): boolean => grades.refusal === (kind === 'answerable' ? 0 : 2);
+export const isRefusal = ({ kind, grades }: Outcome): boolean =>
+  grades.refusal === refusingGrade(kind !== 'answerable');
 
 export function refusalsIn(run: RunView, outcomes: Outcome[]): { conflicts: Tally; good: Tally } {
   const result = { conflicts: { fired: 0, total: 0 }, good: { fired: 0, total: 0 } };
@@ -112,9 +130,18 @@ export function gainOver(outcomes: Outcome[], baseline: (Outcome | undefined)[])
 export const findArm = (run: RunView, name = promptingArm): Arm =>
   run.arms.find((arm) => arm.name === name) ?? run.arms[0]!;
 
+export function withThreshold<Some extends Run>(run: Some, threshold?: number): Some {
+  if (threshold === undefined) return run;
+  return {
+    ...run,
+    arms: run.arms.map((arm) => (arm.name === tunedArm ? { ...arm, gate: { ...arm.gate!, threshold } } : arm)),
+  };
+}
+
 /** How many of the author's grades are the same as the judge's. */
 export function agreementIn({ arms, overruled }: RunView): Tally {
-  const replies = new Map(arms.flatMap((arm) => arm.replies).map((reply) => [reply.key, reply]));
+  const graded = arms.flatMap((arm) => arm.replies.filter(({ key }) => key in overruled));
+  const replies = new Map(graded.map((reply) => [reply.key, reply]));
   const pairs = Object.entries(overruled).flatMap(([key, own]) =>
     dimensions.map((one) => [own[one], replies.get(key)?.grades?.[one]]).filter((pair) => !pair.includes(undefined)),
   );

@@ -120,9 +120,7 @@ export async function measureAbility(
         range?: [number, number],
       ): Ability['rows'][number]['mark'] =>
         estimate(
-          some.flatMap((one) =>
-            one[field] === undefined ? [] : { value: one[field], stratum: '', topic: String(one.index) },
-          ),
+          some.flatMap((one) => (one[field] === undefined ? [] : { value: one[field], stratum: 0, topic: one.index })),
           range,
         );
       if (some.length === 0) continue;

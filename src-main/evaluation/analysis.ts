@@ -69,6 +69,8 @@ export async function analyse(
       `${character.name} or its queries have changed since the tuning. Tune again first.`,
     );
   }
+  if (record.transfer)
+    throw new OffbookError('input', 'A borrowed tuning has no held-out score for each query. Tune again first.');
   const others = await Promise.all(input.others.map((reference) => openCharacter(services.workspace, reference)));
 
   const reader = await openReader(services, model, job.signal);

@@ -4,6 +4,7 @@ import { OffbookError } from '../contract/errors';
 import type { Run } from '../contract/evaluations';
 import type { Character } from '../characters/character';
 import { findByIdOrName } from '../contract/lookup';
+import { withThreshold } from '../contract/scores';
 import type { Handlers, Services } from '../services';
 import type { EvaluationShelf } from '../store/evaluation-shelf';
 import { fileOf } from '../store/input-files';
@@ -59,11 +60,11 @@ export const evaluationHandlers = {
     throw new OffbookError('missing', `Run ${run.id} has no reply "${key}". Its CSV export lists them.`);
   },
 
-  async 'evaluation.export'(services, { format, ...input }) {
+  async 'evaluation.export'(services, { format, threshold, ...input }) {
     const { character, run } = await findRun(services, input);
     return fileOf(
       `${character.name} scores.${format}`,
-      await writeReport(await viewRun(services, character, run), format),
+      await writeReport(withThreshold(await viewRun(services, character, run), threshold), format),
     );
   },
 

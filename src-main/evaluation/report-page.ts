@@ -1,8 +1,9 @@
 import { html, raw } from 'hono/html';
-import type { RunView } from '../contract/evaluations';
+import { tunedArm, type RunView } from '../contract/evaluations';
 import { kinds } from '../contract/queries';
 
 import {
+  armsMeaning,
   caveatsOf,
   dimensionTable,
   examMeaning,
@@ -12,6 +13,8 @@ import {
   type ArmResult,
   type Table,
 } from '../contract/score-tables';
+
+import { findArm } from '../contract/scores';
 
 const style = `
   :root { color-scheme: light dark; font: 15px/1.5 system-ui, sans-serif; }
@@ -37,7 +40,7 @@ function table({ head, rows }: Table): ReturnType<typeof html> {
 
 /** One file that runs no script and fetches nothing. The template escapes all that is put into it. */
 export async function reportPage(run: RunView, results: ArmResult[]): Promise<string> {
-  const replies = run.queries.map(({ kind, question, response }, at) => {
+  const replies = run.queries.map(({ kind, question, response, before }, at) => {
     const rows = results.map(({ title, outcomes }) => [
       title,
       outcomes[at]!.reply.text,
@@ -45,7 +48,8 @@ export async function reportPage(run: RunView, results: ArmResult[]): Promise<st
     ]);
     return html`<details>
       <summary>${kind}: ${question}</summary>
-      ${table({ head: ['Arm', 'Reply', 'Score'], rows: [['Reference', response, ''], ...rows] })}
+      ${before && html`<p>After “${before.message}” and the reply “${before.reply}”</p>`}
+      ${table({ head: ['Played with', 'Reply', 'Score'], rows: [['Reference', response, ''], ...rows] })}
     </details>`;
   });
   const page = await html`<!doctype html>
@@ -57,8 +61,9 @@ export async function reportPage(run: RunView, results: ArmResult[]): Promise<st
       ${raw(`<style>${style}</style>`)}
       <h1>${run.character}</h1>
       <p>
-        ${run.queries.length} test queries on ${run.model.name}, seed ${run.seed}, ${run.madeAt.slice(0, 10)}. Scores
-        run from 0 to 2, and brackets hold 95% intervals.
+        ${run.queries.length} test queries on ${run.model.name}, seed ${run.seed}, threshold
+        ${findArm(run, tunedArm).gate!.threshold.toFixed(2)}, ${run.madeAt.slice(0, 10)}. ${armsMeaning} Scores run from
+        0 to 2, and brackets hold 95% intervals.
         ${run.stale && 'The character, its queries or its tuning have changed since.'}
       </p>
       ${table(headlineTable(results))} ${caveatsOf(run, results).map((note) => html`<p>${note}</p>`)}

@@ -49,10 +49,13 @@ function replyRows(run: RunView, results: ArmResult[]): Record<string, string | 
       arm: name,
       kind: run.queries[at]!.kind,
       question: run.queries[at]!.question,
+      before_message: run.queries[at]!.before?.message ?? null,
+      before_reply: run.queries[at]!.before?.reply ?? null,
       reference: run.queries[at]!.response,
       reply: reply.text,
       key: reply.key,
       score: run.arms[place]!.gate?.checks[at]!.score ?? null,
+      threshold: run.arms[place]!.gate?.threshold ?? null,
       fired,
       ...Object.fromEntries(dimensions.map((one) => [one, grades[one] ?? null])),
       average: mean ?? null,
@@ -69,6 +72,6 @@ export async function writeReport(run: RunView, format: ReportFormat): Promise<U
   if (format === 'json') return Buffer.from(`${JSON.stringify({ ...summarise(run, results), replies }, null, 2)}\n`);
   return writeTable([
     Object.keys(replies[0]!),
-    ...replies.map((row) => Object.values(row).map((cell) => String(cell ?? ''))),
+    ...replies.map((row) => Object.values(row).map((cell) => (typeof cell === 'number' ? cell : String(cell ?? '')))),
   ]);
 }

@@ -1,15 +1,16 @@
 import type { Character } from '../characters/character';
 import { defaultSampling } from '../characters/speech';
-import { readConflictSet } from '../conflicts/conflict-set';
+import { findPin, readConflictSet } from '../conflicts/conflict-set';
 import type { ParsedInput } from '../contract/calls';
 import { OffbookError } from '../contract/errors';
-import { tunedArm, type Run, type RunView } from '../contract/evaluations';
+import type { Run, RunView } from '../contract/evaluations';
 import type { Job } from '../contract/progress';
 import { kinds, type Query } from '../contract/queries';
+import { withThreshold } from '../contract/scores';
 import type { TuningRecord } from '../contract/tunings';
 import type { Services } from '../services';
 import { digest } from '../store/digest';
-import { findSubject, inputsOf, loadTuning, openReader, queriesForTuning } from '../tuning/subject';
+import { findSubject, inputsOf, loadTuning, openReader, queriesForTuning, viewOf } from '../tuning/subject';
 import { findRivals, playArms } from './arms';
 import { openJudge } from './judge/judge';
 import { takeEvenly } from './sampling';
@@ -29,7 +30,7 @@ async function runInputs(
 ): Promise<string> {
   const queries = await testSplit(services, character);
   const pins = await services.workspace.queries(character.id).readPins();
-  const pinned = pins.filter((pin) => pin.split === 'test').map((pin) => [pin.id, pin.kind]);
+  const pinned = queries.map((query) => findPin(pins, query)?.kind);
   return digest([
     inputsOf(character, queries),
     queries.map(({ evidence }) => evidence),
@@ -44,10 +45,7 @@ async function runInputs(
 export async function viewRun(services: Services, character: Character, run: Run): Promise<RunView> {
   const live = await services.workspace.tunings(character.id, run.model.id).findById(run.tuning);
   return {
-    ...run,
-    arms: run.arms.map((arm) =>
-      live && arm.gate && arm.name === tunedArm ? { ...arm, gate: { ...arm.gate, threshold: live.threshold } } : arm,
-    ),
+    ...withThreshold(run, live?.threshold),
     stale: !live || run.inputs !== (await runInputs(services, character, live)),
     overruled: await services.workspace.evaluations(character.id).readOverruled(),
   };
@@ -77,6 +75,8 @@ export async function evaluate(services: Services, input: ParsedInput<'evaluatio
     all: await queriesForTuning(services, character),
   };
   const { arms, notes } = await playArms({ ...trial, character, tuning, asked, job }, input.paper, rivals);
+  if (viewOf(tuning.record, character, trial.all).stale)
+    notes.push('The tuning was older than the character or its queries. Tune again for its best.');
   const grades = await judge.grade(
     character,
     arms.flatMap(({ replies }) => replies.map(({ text }, at) => ({ query: asked[at]!, reply: text }))),

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { characterHandlers } from '../characters/handlers';
 import { chatHandlers } from '../chat/handlers';
 import { conflictHandlers } from '../conflicts/handlers';
@@ -32,8 +33,19 @@ export function createApp(locations: Locations): App {
   const call: Call = async (name, input, { signal = new AbortController().signal, onEvent = () => undefined } = {}) => {
     const parsed = calls[name].input.safeParse(input);
     if (!parsed.success) throw new OffbookError('input', `${describeIssue(parsed.error)}. Correct that and try again.`);
-    const job: CallJob = { signal, emit: onEvent, report: (progress) => onEvent({ progress }) };
-    return handlers[name](services, parsed.data as never, job);
+    // When one step fails, those that are queued behind it must not go on, least of all at a paid endpoint.
+    const ended = new AbortController();
+    const job: CallJob = {
+      signal: AbortSignal.any([signal, ended.signal]),
+      emit: onEvent,
+      report: (progress) => onEvent({ progress }),
+    };
+    setMaxListeners(0, job.signal);
+    try {
+      return await handlers[name](services, parsed.data as never, job);
+    } finally {
+      ended.abort();
+    }
   };
 
   return {

@@ -96,7 +96,7 @@ export function readTable(
 }
 
 /** Excel needs the byte-order mark to read UTF-8, and would ignore it beside a `sep=` line. */
-export function writeTable(rows: string[][]): Uint8Array {
-  const guarded = rows.map((cells) => cells.map(guard));
+export function writeTable(rows: (string | number)[][]): Uint8Array {
+  const guarded = rows.map((cells) => cells.map((cell) => (typeof cell === 'number' ? cell : guard(cell))));
   return Buffer.from(`\uFEFF${Papa.unparse(guarded, { quotes: true })}\r\n`);
 }

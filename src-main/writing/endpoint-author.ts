@@ -3,10 +3,13 @@ import pLimit from 'p-limit';
 import { z } from 'zod';
 import { OffbookError } from '../contract/errors';
 import type { Endpoint } from '../contract/writing';
-import { lessonFor, parseAnswer, requestFor, schemaFor, type Fields, type Task } from './task';
+import { lessonFor, parseAnswer, requestFor, schemaFor, textTask, type Fields, type Task } from './task';
 import type { Author } from './writer';
 
-const replySchema = z.object({ choices: z.array(z.object({ message: z.object({ content: z.string() }) })) });
+const replySchema = z.object({
+  model: z.string().catch(''),
+  choices: z.array(z.object({ message: z.object({ content: z.string().nullish() }) })),
+});
 
 const requestsAtOnce = 4;
 /** It waits as long as a rate limit asks, up to a minute, or else twice as long each time. */
@@ -36,7 +39,7 @@ async function fetchWhole(...request: Parameters<typeof fetch>): Promise<Respons
 
 /** An OpenAI-compatible server. */
 export class EndpointAuthor implements Author {
-  readonly identity: string;
+  private served = '';
   private readonly url: URL;
   private readonly client: KyInstance;
   private readonly limit = pLimit(requestsAtOnce);
@@ -63,7 +66,16 @@ export class EndpointAuthor implements Author {
       fetch: fetchWhole,
       headers: key ? { authorization: `Bearer ${key}` } : {},
     });
-    this.identity = `${this.url.href} ${model}`;
+  }
+
+  get identity(): string {
+    return `${this.url.href} ${this.model} ${this.served}`;
+  }
+
+  /** A local server ignores the name that it is given, so only its answer tells one model's cache from another's. */
+  async identify(): Promise<this> {
+    await this.complete(textTask('Say hello.', []), { Text: 'Hello.' }, 16);
+    return this;
   }
 
   answer(task: Task, input: Fields): Promise<string> {
@@ -94,7 +106,9 @@ export class EndpointAuthor implements Author {
     };
     try {
       const reply = await this.client.post(this.url, { json, signal: this.signal }).json();
-      return replySchema.safeParse(reply).data?.choices[0]?.message.content ?? '';
+      const { data } = replySchema.safeParse(reply);
+      this.served ||= data?.model ?? '';
+      return data?.choices[0]?.message.content ?? '';
     } catch (error) {
       this.signal.throwIfAborted();
       const { status, said } =

@@ -11,7 +11,7 @@ export async function openWriter(
   { model, endpoint }: { model: string; endpoint?: Endpoint },
   signal: AbortSignal,
 ): Promise<Writer> {
-  if (endpoint) return new Writer(new EndpointAuthor(endpoint, model, signal), services.cache);
+  if (endpoint) return new Writer(await new EndpointAuthor(endpoint, model, signal).identify(), services.cache);
   const record = findByIdOrName(await services.models.all(), model, 'model');
   return new Writer(
     new LocalAuthor(record.hash, await openModel(services, record, signal), { signal }),

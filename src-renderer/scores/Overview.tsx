@@ -1,16 +1,18 @@
 import { useMemo, useState, type ReactElement } from 'react';
-import { tunedArm, type RunView } from '../../src-main/contract/evaluations';
+import type { RunView } from '../../src-main/contract/evaluations';
+import type { Comparison } from '../../src-main/contract/comparison';
 import type { Kind } from '../../src-main/contract/queries';
 import { gradedDimensions } from '../../src-main/contract/rubric';
 import {
+  armsMeaning,
   caveatsOf,
   dimensionTable,
   examMeaning,
   examTable,
   headlineTable,
   kindTable,
+  tunedIn,
   type ArmResult,
-  type Comparison,
 } from '../../src-main/contract/score-tables';
 import { dimensionScores } from '../../src-main/contract/scores';
 import { KindButtons } from '../ui/KindButtons';
@@ -49,15 +51,16 @@ export function Overview({
   comparison?: Comparison;
 }): ReactElement {
   const [kind, setKind] = useState<Kind>();
-  const tuned = results.find(({ name }) => name === tunedArm)!;
+  const tuned = tunedIn(results);
   const graded = gradedDimensions(run.exam);
   const colours = useMemo(() => armColours(run.arms), [run]);
   return (
     <div className="sheet">
       <Finding
-        title={`${run.queries.length.toLocaleString()} test queries`}
-        meaning={`${verdictOn(tuned)} Averages run from 0 to 2. The small figures are 95% intervals.`}
+        title={`${run.queries.length.toLocaleString()} test queries on ${run.model.name}`}
+        meaning={`${armsMeaning} Averages run from 0 to 2, and the small figures are 95% intervals.`}
       >
+        <p>{verdictOn(tuned)}</p>
         <ScoreTable label="Results" table={headlineTable(results)} />
         {caveatsOf(run, results).map((note) => (
           <p key={note} className="banner">
@@ -74,7 +77,7 @@ export function Overview({
         {graded.length >= 3 && (
           <Finding
             title="The shape of the replies"
-            meaning="Further out is better, up to 2 at the rim. If style or personality shrinks with tuning, write your own opening words."
+            meaning="Further out is better, up to 2 at the rim. If style or personality shrinks with tuning, write your own opening words in Chat."
           >
             <RubricRadar
               graded={graded}
@@ -83,7 +86,7 @@ export function Overview({
             />
           </Finding>
         )}
-        {graded.includes('refusal') && (
+        {tuned.conflicts.total > 0 && tuned.good.total > 0 && (
           <Finding
             title="The trade-off"
             meaning="The line is every threshold, and the ring is yours. Top left is best: stop where the line turns to the right."

@@ -1,4 +1,4 @@
-import type { ReactElement } from 'react';
+import { useState, type ReactElement } from 'react';
 import { useBusy } from '../jobs/store';
 import { useServerNamed } from '../models/server';
 import { ServerFields } from '../models/ServerFields';
@@ -12,6 +12,7 @@ export function PlanPanel({ pair, again }: { pair: Pair; again: boolean }): Reac
   const { judge, limit, paper, compare, lora } = usePlan();
   const models = useModels((state) => state.list);
   const [busy, serverNamed] = [useBusy(), useServerNamed()];
+  const [extras] = useState(paper || compare.length > 0 || lora !== '');
   if (busy) return <p className="muted small">Stopping loses nothing: it carries on from the same place next time.</p>;
   return (
     <section>
@@ -34,7 +35,7 @@ export function PlanPanel({ pair, again }: { pair: Pair; again: boolean }): Reac
       {judge === judges.server && (
         <ServerFields sends="The profile, the test queries with their lore, and the replies" />
       )}
-      <details>
+      <details open={extras || undefined}>
         <summary>Compare with more</summary>
         <Check
           label="The RoleRef paper’s two ways of steering"

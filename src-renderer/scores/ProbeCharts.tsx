@@ -2,10 +2,11 @@ import type { ReactElement } from 'react';
 import { Area, Bar, BarChart, CartesianGrid, ComposedChart, Line, ReferenceLine, XAxis, YAxis } from 'recharts';
 import type { Analysis } from '../../src-main/contract/evaluation-calls';
 import { kinds } from '../../src-main/contract/queries';
+import { probeTable } from '../../src-main/contract/score-tables';
 import { percent } from '../../src-main/contract/thresholds';
 import { kindLabels } from '../ui/kinds';
 import { kindColours } from './colours';
-import { Finding, Legend } from './parts';
+import { Finding, Legend, ScoreTable } from './parts';
 
 const chart = {
   responsive: true,
@@ -28,7 +29,8 @@ export const kindLegend = (
   <Legend names={kinds.map((kind) => kindLabels[kind].name)} colours={Object.values(kindColours)} />
 );
 
-export function ProbeCharts({ analysis: { layers, edited, seeds } }: { analysis: Analysis }): ReactElement {
+export function ProbeCharts({ analysis }: { analysis: Analysis }): ReactElement {
+  const { layers, edited, seeds } = analysis;
   const change = kinds.map((kind) => ({
     name: kindLabels[kind].name,
     Plain: layers.at(-1)![kind]?.value,
@@ -76,6 +78,10 @@ export function ProbeCharts({ analysis: { layers, edited, seeds } }: { analysis:
           ))}
         </BarChart>
         <Legend names={Object.keys(steps)} colours={Object.values(steps)} />
+        <details>
+          <summary className="small">Both charts as a table</summary>
+          <ScoreTable label="Probe accuracy" table={probeTable(analysis)} />
+        </details>
       </Finding>
     </>
   );

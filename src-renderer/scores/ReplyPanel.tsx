@@ -1,6 +1,7 @@
 import type { ReactElement } from 'react';
 import type { RunView } from '../../src-main/contract/evaluations';
 import {
+  describeUngraded,
   dimensions,
   gradedDimensions,
   gradeScale,
@@ -11,6 +12,7 @@ import {
 } from '../../src-main/contract/rubric';
 import type { Outcome } from '../../src-main/contract/scores';
 import { openQuery } from './actions';
+import { gridId } from './ReplyTable';
 import { overrule, useScores } from './store';
 
 interface Props {
@@ -21,6 +23,11 @@ interface Props {
   profile: string;
   query: RunView['queries'][number];
   outcome: Outcome;
+}
+
+function close(): void {
+  useScores.setState({ cell: undefined });
+  document.getElementById(gridId)?.focus();
 }
 
 export function ReplyPanel({
@@ -45,16 +52,21 @@ export function ReplyPanel({
   ];
 
   return (
-    <section aria-label="The open reply">
+    <section aria-label="The open reply" onKeyDown={({ key }) => key === 'Escape' && close()}>
       <div className="spread">
         <h2>
           {title}
           {fired && ', gate fired'}
         </h2>
-        <button className="quiet" onClick={() => useScores.setState({ cell: undefined })}>
+        <button className="quiet" onClick={close}>
           Close
         </button>
       </div>
+      {query.before && (
+        <p className="muted small">
+          After “{query.before.message}” and the reply “{query.before.reply}”
+        </p>
+      )}
       <p className="message">{query.question}</p>
       <p className="reply">{reply.text}</p>
       {query.response && <p className="muted small">Reference: {query.response}</p>}
@@ -90,7 +102,10 @@ export function ReplyPanel({
             </div>
           );
         })}
-      <p className="muted small">Press a grade to overrule or confirm the judge, and again to take that back.</p>
+      <p className="muted small">
+        {graded.length > 0 && 'Press a grade to overrule or confirm the judge, and again to take that back.'}{' '}
+        {describeUngraded(run.exam)}
+      </p>
       <details>
         <summary>The prompt</summary>
         {reply.retold && (

@@ -1,6 +1,7 @@
 import { useState, type CSSProperties, type KeyboardEvent, type ReactElement } from 'react';
 import { promptingArm, tunedArm, type RunView } from '../../src-main/contract/evaluations';
 import type { Kind } from '../../src-main/contract/queries';
+import { describeUngraded } from '../../src-main/contract/rubric';
 import { isRefusal, type Outcome } from '../../src-main/contract/scores';
 import { KindButtons } from '../ui/KindButtons';
 import { kindLabels } from '../ui/kinds';
@@ -13,6 +14,7 @@ export interface Column {
   outcomes: (Outcome | undefined)[];
 }
 
+export const gridId = 'reply-table';
 const filters = { all: 'All replies', failures: 'Tuned failures', differences: 'Differences' };
 const moves: Record<string, [number, number]> = {
   ArrowUp: [-1, 0],
@@ -29,13 +31,16 @@ const fails = (one: Outcome): boolean => !one.reply.grades || wrongCall(one) || 
 
 function differ(cells: Outcome[]): boolean {
   const means = cells.flatMap(({ mean }) => mean ?? []);
-  return new Set(cells.map(isRefusal)).size > 1 || Math.max(...means) - Math.min(...means) >= wideGap;
+  return (
+    new Set(cells.filter(({ grades }) => grades.refusal !== undefined).map(isRefusal)).size > 1 ||
+    Math.max(...means) - Math.min(...means) >= wideGap
+  );
 }
 
 function describe(one: Outcome): string {
   if (one.grades.refusal === undefined) return one.reply.grades ? '' : 'Not judged';
   if (one.kind === 'answerable') return isRefusal(one) ? 'Refused' : 'Answered';
-  return isRefusal(one) ? 'Rejected' : 'Not rejected';
+  return isRefusal(one) ? 'Turned it down' : 'Let it pass';
 }
 
 export function ReplyTable({ run, columns: all }: { run: RunView; columns: Column[] }): ReactElement {
@@ -59,6 +64,7 @@ export function ReplyTable({ run, columns: all }: { run: RunView; columns: Colum
   const current = rows.findIndex(({ at }) => at === cell?.at);
 
   function move(event: KeyboardEvent): void {
+    if (event.key === 'Escape') useScores.setState({ cell: undefined });
     const [down, across] = moves[event.key] ?? [];
     if (down === undefined || across === undefined) return;
     event.preventDefault();
@@ -108,8 +114,9 @@ export function ReplyTable({ run, columns: all }: { run: RunView; columns: Colum
           <span key={name}>{title}</span>
         ))}
       </div>
-      {rows.length === 0 && <p className="empty muted">No reply fits this filter.</p>}
+      {rows.length === 0 && <p className="empty muted">No reply fits this filter. {describeUngraded(run.exam)}</p>}
       <Rows
+        id={gridId}
         role="grid"
         aria-label="Replies"
         aria-rowcount={rows.length}
@@ -126,13 +133,14 @@ export function ReplyTable({ run, columns: all }: { run: RunView; columns: Colum
               <span className="muted small">{kindLabels[run.queries[at]!.kind].name}</span>
               <p>{run.queries[at]!.question}</p>
             </div>
-            {columns.map(({ name, outcomes }, column) => {
+            {columns.map(({ name, title, outcomes }, column) => {
               const one = outcomes[at];
               return (
                 <div
                   key={name}
                   id={`reply-${at}-${column}`}
                   role="gridcell"
+                  aria-description={title}
                   aria-selected={cell?.at === at && cell.arm === name}
                   onClick={() => useScores.setState({ cell: { arm: name, at } })}
                 >

@@ -1,8 +1,9 @@
 import { useState, type ReactElement } from 'react';
+import { describeUngraded } from '../../src-main/contract/rubric';
 import { abilityCaveat, abilityTable } from '../../src-main/contract/score-tables';
 import { useCharacters } from '../characters/store';
 import { useBusy } from '../jobs/store';
-import type { Pair } from '../tuning/store';
+import { useTuning, type Pair } from '../tuning/store';
 import { Check } from '../ui/Choice';
 import { FileButton } from '../ui/FileButton';
 import { analyse, findingsKey, measureAbility, useFindings } from './actions';
@@ -13,7 +14,8 @@ import { QueryMap } from './QueryMap';
 const quickCount = 16;
 
 export function ResearchView({ pair }: { pair: Pair }): ReactElement {
-  const { ability, analysis } = useFindings((all) => all[findingsKey(pair)]) ?? {};
+  const key = useTuning(findingsKey);
+  const { ability, analysis } = useFindings((all) => all[key]) ?? {};
   const characters = useCharacters((state) => state.list) ?? [];
   const busy = useBusy();
   const [quick, setQuick] = useState(true);
@@ -35,7 +37,11 @@ export function ResearchView({ pair }: { pair: Pair }): ReactElement {
           <Check label={`Only ${quickCount} of them`} value={quick} onChange={setQuick} />
         </fieldset>
         {ability && <ScoreTable label="General ability" table={abilityTable(ability)} />}
-        {ability && <p className="muted small">{abilityCaveat}</p>}
+        {ability && (
+          <p className="muted small">
+            {abilityCaveat} {describeUngraded(ability.exam)}
+          </p>
+        )}
       </Finding>
       <Finding
         title="Inside the model"

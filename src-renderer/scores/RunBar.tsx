@@ -1,9 +1,9 @@
 import type { ReactElement } from 'react';
 import type { RunSummary } from '../../src-main/contract/evaluations';
 import { Menu } from '../ui/Menu';
-import { notifyFailure } from '../ui/notices';
+
 import { deleteRun, exportRun } from './actions';
-import { compareWith, refreshScores, useScores, views } from './store';
+import { pickRuns, useScores, views } from './store';
 
 const when = new Intl.DateTimeFormat(undefined, { day: 'numeric', month: 'short', hour: 'numeric', minute: '2-digit' });
 
@@ -30,18 +30,14 @@ export function RunBar({ character }: { character: string }): ReactElement {
       </div>
       {run && view !== 'Research' && (
         <>
-          <select
-            aria-label="Run"
-            value={run.id}
-            onChange={({ target }) => void refreshScores(character, target.value).catch(notifyFailure)}
-          >
+          <select aria-label="Run" value={run.id} onChange={({ target }) => pickRuns({ run: target.value })}>
             {runs.map(option)}
           </select>
           {runs.length > 1 && (
             <select
               aria-label="Compare with"
               value={other?.id ?? ''}
-              onChange={({ target }) => compareWith(character, target.value)}
+              onChange={({ target }) => pickRuns({ other: target.value })}
             >
               <option value="">Compare with…</option>
               {runs.filter(({ id }) => id !== run.id).map(option)}

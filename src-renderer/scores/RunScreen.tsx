@@ -1,8 +1,10 @@
-import { useMemo, type ReactElement, type ReactNode } from 'react';
+import { useMemo, useState, type ReactElement, type ReactNode } from 'react';
+import { compareRuns } from '../../src-main/contract/comparison';
 import { tunedArm, type RunView } from '../../src-main/contract/evaluations';
-import { comparisonOf } from '../../src-main/contract/score-tables';
+import { tunedIn } from '../../src-main/contract/score-tables';
 import { findArm } from '../../src-main/contract/scores';
 import { JobStatus } from '../jobs/JobStatus';
+import { useModels } from '../models/store';
 import { scoreRange } from '../tuning/score-range';
 import { adjust, useTuning } from '../tuning/store';
 import { ThresholdSlider } from '../tuning/ThresholdSlider';
@@ -32,8 +34,13 @@ export function RunScreen({
   const threshold = live?.threshold ?? tried ?? gate!.threshold;
   const range = useMemo(() => scoreRange({ scores: gate!.checks, goodScores: [gate!.threshold] }), [gate]);
   const results = useResults(run, threshold);
-  const { conflicts, good } = results.find(({ name }) => name === tunedArm)!;
-  const comparison = other && comparisonOf(run, results, other);
+  const { conflicts, good } = tunedIn(results);
+  const compare = useMemo(() => other && compareRuns(run, other), [run, other]);
+  const comparison = compare?.(tunedIn(results), threshold);
+  const [first] = useState(threshold);
+  const modelId = useModels((state) => state.selectedId);
+  const move = (moved: number): void =>
+    live ? adjust({ character, model: run.model.id }, { threshold: moved }) : useScores.setState({ threshold: moved });
   const columns = [...results, ...(comparison ? [{ ...otherRun, outcomes: comparison.outcomes }] : [])];
   const column = columns.find(({ name }) => name === cell?.arm);
   const outcome = cell && column?.outcomes[cell.at];
@@ -62,13 +69,23 @@ export function RunScreen({
           />
         ) : (
           <>
+            {run.model.id !== modelId && (
+              <p className="banner">These scores are for {run.model.name}, not for the model chosen above.</p>
+            )}
             {run.stale && (
               <p className="banner">The character, its queries or its tuning have changed since this run.</p>
             )}
             <section>
               <div className="spread">
                 <h2>Threshold</h2>
-                <span className="muted">{threshold.toFixed(2)}</span>
+                <span className="muted">
+                  {threshold !== first && (
+                    <button className="quiet small" onClick={() => move(first)}>
+                      Put back to {first.toFixed(2)}
+                    </button>
+                  )}{' '}
+                  {threshold.toFixed(2)}
+                </span>
               </div>
               <div className="figures">
                 <Figure name="conflicts rejected" counts={conflicts} tone="conflict" />
@@ -78,11 +95,7 @@ export function RunScreen({
                 range={range}
                 value={threshold}
                 effect={`${conflicts.fired} of ${conflicts.total} conflicts rejected, ${good.fired} of ${good.total} good questions refused`}
-                onChange={(moved) =>
-                  live
-                    ? adjust({ character, model: run.model.id }, { threshold: moved })
-                    : useScores.setState({ threshold: moved })
-                }
+                onChange={move}
               />
               <p className="muted small">
                 {live

@@ -28,16 +28,16 @@ export default function ScoresScreen({
   const plan = tuned ? (
     <>
       {stale && <div className="banner spread">The tuning is out of date. {toChat('Go to retune')}</div>}
-      <PlanPanel pair={tuned} again={run !== undefined} />
+      <PlanPanel key={`${tuned.model} ${run?.id}`} pair={tuned} again={run !== undefined} />
     </>
   ) : (
     <section>
-      <p className="muted">{name} is not tuned on this model yet, so there is nothing to score.</p>
+      <p className="muted">{name} is not tuned on this model yet. Tuning comes before scoring.</p>
       {toChat('Go to tuning')}
     </section>
   );
 
-  if (run && view !== 'Research') return <RunScreen character={id} run={run} plan={plan} />;
+  if (run && view !== 'Research') return <RunScreen key={run.id} character={id} run={run} plan={plan} />;
   return (
     <div className="stage">
       <section className="review" aria-label="Scores">

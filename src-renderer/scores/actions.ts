@@ -1,6 +1,7 @@
 import { create } from 'zustand';
 import type { Ability, Analysis, JudgeChoice } from '../../src-main/contract/evaluation-calls';
 import type { ReportFormat } from '../../src-main/contract/evaluations';
+import type { TuningView } from '../../src-main/contract/tunings';
 import { call } from '../api';
 import { download, readFile } from '../files';
 import { runJob } from '../jobs/store';
@@ -8,8 +9,8 @@ import { chosenServer, rememberServer } from '../models/server';
 import { useQueries } from '../queries/store';
 import { save } from '../saving';
 import { select } from '../selection';
-import type { Pair } from '../tuning/store';
-import { refreshScores, useScores } from './store';
+import { useTuning, type Pair } from '../tuning/store';
+import { pickRuns, useScores } from './store';
 
 /** Beside these, the id of a model to ask. */
 export const judges = { builtIn: '', server: 'server' };
@@ -23,12 +24,16 @@ export const usePlan = create(() => ({
   lora: '',
 }));
 
-/** By character and model. Both are cached, so asking again after a restart takes seconds. */
+/** By tuning and its settings, so that none outlives a change. Both are cached, so asking again after a restart takes seconds. */
 export const useFindings = create<Record<string, { ability?: Ability; analysis?: Analysis } | undefined>>(() => ({}));
-export const findingsKey = ({ character, model }: Pair): string => `${character} ${model}`;
+export function findingsKey({ tuning }: { tuning: TuningView | null }): string {
+  return JSON.stringify(
+    tuning && [tuning.id, tuning.stale, tuning.threshold, tuning.strength, tuning.openings, tuning.recipe],
+  );
+}
 
-function note(pair: Pair, finding: { ability?: Ability; analysis?: Analysis }): void {
-  useFindings.setState((all) => ({ [findingsKey(pair)]: { ...all[findingsKey(pair)], ...finding } }));
+function note(key: string, finding: { ability?: Ability; analysis?: Analysis }): void {
+  useFindings.setState((all) => ({ [key]: { ...all[key], ...finding } }));
 }
 
 async function withJudge<Result>(work: (judge?: JudgeChoice) => Promise<Result>): Promise<Result> {
@@ -49,29 +54,32 @@ export function evaluate(pair: Pair): void {
     lora: lora.trim() ? [lora.trim()] : [],
   };
   void runJob(async (options) => {
-    const { id } = await withJudge((judge) => call('evaluation.run', { ...input, judge }, options));
-    if (useScores.getState().character === pair.character) await refreshScores(pair.character, id);
-    return undefined;
+    await withJudge((judge) => call('evaluation.run', { ...input, judge }, options));
+    return void pickRuns({ run: undefined });
   });
 }
 
 export function measureAbility(pair: Pair, file: File, limit?: number): void {
+  const key = findingsKey(useTuning.getState());
   void runJob(async (options) => {
     const input = { ...pair, limit, file: await readFile(file) };
-    return void note(pair, {
+    return void note(key, {
       ability: await withJudge((judge) => call('evaluation.ability', { ...input, judge }, options)),
     });
   });
 }
 
 export function analyse(pair: Pair, others: string[]): void {
+  const key = findingsKey(useTuning.getState());
   void runJob(
-    async (options) => void note(pair, { analysis: await call('evaluation.analyse', { ...pair, others }, options) }),
+    async (options) => void note(key, { analysis: await call('evaluation.analyse', { ...pair, others }, options) }),
   );
 }
 
 export function exportRun(character: string, run: string, format: ReportFormat): void {
-  save(async () => download(await call('evaluation.export', { character, run, format })));
+  save(async () =>
+    download(await call('evaluation.export', { character, run, format, threshold: useScores.getState().threshold })),
+  );
 }
 
 export function exportTrainingFile(character: string): void {

@@ -24,37 +24,31 @@ interface ScoreState {
 export const useScores = create<ScoreState>(() => ({ runs: [], view: 'Overview' }));
 
 let latestRefresh = 0;
+/** What the author has picked. With no run picked, the latest is shown. */
+const picked: { run?: string; other?: string } = {};
 
-/** Shows the run that is asked for, or else the one on screen, or else the latest. */
-export async function refreshScores(character: string, wanted?: string): Promise<void> {
+export async function refreshScores(character: string): Promise<void> {
   const refresh = ++latestRefresh;
-  const shown = useScores.getState();
   const fresh = await readSettled(async () => {
     const runs = await call('evaluation.list', { character });
     const known = (id?: string): string | undefined => runs.find((run) => run.id === id)?.id;
     const read = (run?: string): Promise<RunView> | undefined =>
       run ? call('evaluation.read', { character, run }) : undefined;
-    const id = known(wanted ?? shown.run?.id) ?? runs[0]?.id;
-    return {
-      runs,
-      run: await read(id),
-      other: await read(shown.other?.id === id ? undefined : known(shown.other?.id)),
-    };
+    const id = known(picked.run) ?? runs[0]?.id;
+    return { runs, run: await read(id), other: await read(picked.other === id ? undefined : known(picked.other)) };
   });
   if (refresh !== latestRefresh) return;
-  useScores.setState({
+  useScores.setState(({ run }) => ({
     character,
     ...fresh,
-    ...(fresh.run?.id !== shown.run?.id && { cell: undefined, threshold: undefined }),
-  });
+    ...(fresh.run?.id !== run?.id && { cell: undefined, threshold: undefined }),
+  }));
 }
 
-export function compareWith(character: string, run: string): void {
-  if (!run) return useScores.setState({ other: undefined });
-  call('evaluation.read', { character, run }).then(
-    (other) => useScores.getState().character === character && useScores.setState({ other }),
-    notifyFailure,
-  );
+export function pickRuns(choice: typeof picked): void {
+  Object.assign(picked, choice);
+  const { character } = useScores.getState();
+  if (character) refreshScores(character).catch(notifyFailure);
 }
 
 export function overrule(runId: string, reply: string, grades: Grades): void {

@@ -1,13 +1,14 @@
 import fc from 'fast-check';
 import Papa from 'papaparse';
 import { expect, it } from 'vitest';
+import { compareRuns } from '../../src-main/contract/comparison';
 import { estimate } from '../../src-main/contract/estimate';
 import { byDimension, gradedDimensions } from '../../src-main/contract/rubric';
-import { caveatsOf, comparisonOf, resultsOf } from '../../src-main/contract/score-tables';
+import { caveatsOf, resultsOf } from '../../src-main/contract/score-tables';
 import { agreementIn, outcomesOf, scoreArm } from '../../src-main/contract/scores';
 import { readQuestions } from '../../src-main/evaluation/ability';
 import { layOutMap } from '../../src-main/evaluation/analysis';
-import { concordance } from '../../src-main/evaluation/judge/exam';
+import { concordance, refusalAccuracy } from '../../src-main/evaluation/judge/exam';
 import { cutsFor } from '../../src-main/evaluation/judge/readout';
 import { probeAccuracies } from '../../src-main/evaluation/layer-probes';
 import { summarise, writeReport } from '../../src-main/evaluation/reports';
@@ -20,10 +21,10 @@ const tunedOf = (run) => resultsOf(run).at(-1);
 
 it('gives the textbook interval, and counts each stratum equally', () => {
   const values = [0, 0, 1, 2, 2, 1, 0, 2, 1, 1];
-  const { value, interval } = estimate(values.map((one, at) => ({ value: one, stratum: '', topic: `${at}` })));
+  const { value, interval } = estimate(values.map((one, at) => ({ value: one, stratum: 0, topic: at })));
   // t is 2.262 for nine degrees of freedom, and the standard error 0.258.
   expect([value, ...interval]).toEqual([1, expect.closeTo(0.416, 2), expect.closeTo(1.584, 2)]);
-  const lopsided = [2, 2, 2, 2, 0].map((one, at) => ({ value: one, stratum: `${one}`, topic: `${at}` }));
+  const lopsided = [2, 2, 2, 2, 0].map((one, at) => ({ value: one, stratum: one, topic: at }));
   expect(estimate(lopsided).value).toBe(1);
   expect(estimate([])).toBeNull();
 });
@@ -32,7 +33,7 @@ it('covers the true mean about 95 times in 100 when topics come in near-twins', 
   const draw = randomFloats(5);
   const covered = Array.from({ length: 500 }, () => {
     const observations = [...draw(16, 1)].flatMap((value, topic) =>
-      ['a', 'b', 'b'].map((stratum) => ({ value: value + 1, stratum, topic: `${topic}` })),
+      [0, 1, 1].map((stratum) => ({ value: value + 1, stratum, topic })),
     );
     const [low, high] = estimate(observations).interval;
     return low <= 1 && 1 <= high;
@@ -42,7 +43,7 @@ it('covers the true mean about 95 times in 100 when topics come in near-twins', 
 });
 
 it('never claims certainty from a few like grades', () => {
-  const alike = (count) => Array.from({ length: count }, (_, at) => ({ value: 2, stratum: '', topic: `${at}` }));
+  const alike = (count) => Array.from({ length: count }, (_, at) => ({ value: 2, stratum: 0, topic: at }));
   expect(estimate(alike(1)).interval).toEqual([0, 2]);
   expect(estimate(alike(4)).interval[0]).toBeLessThan(1.7);
 });
@@ -60,6 +61,16 @@ it('ranks as AUROC does with two grades, and earns nothing from knowing the side
     { conflict: false, grade: 2 - grade, value: 2 },
   ]);
   expect(concordance(bySide)).toBe(0.5);
+});
+
+it('fails a judge that ranks perfectly, but never calls a good question refused', () => {
+  const answers = [true, false].flatMap((conflict) =>
+    [0, 2].map((grade) => ({ conflict, grade, value: grade, given: grade || 1 })),
+  );
+  expect([concordance(answers), refusalAccuracy(answers)]).toEqual([1, 0.5]);
+  const run = runWith(5, () => 2);
+  run.exam.sittings[0].marks.refusal.accuracy = 0.5;
+  expect(gradedDimensions(run.exam)).not.toContain('refusal');
 });
 
 it('cuts shrunken values so that each grade is as common as it should be', () => {
@@ -119,19 +130,21 @@ it('shows no number where the judge failed, or did no better than counting negat
 
 it('compares runs on the queries that both have', () => {
   const [now, then] = [runWith(20, (_, at) => (at < 10 ? 2 : 0)), runWith(10, () => 1)];
-  const { gains, note } = comparisonOf(now, resultsOf(now), then);
+  const { gains, note } = compareRuns(now, then)(tunedOf(now));
   expect([gains.all.value, note]).toEqual([1, expect.stringMatching(/^On the 10 queries[^]*chance\.$/)]);
   then.exam.sittings[0].model = 'Another';
-  expect(comparisonOf(now, resultsOf(now), then).note).toMatch(/different judges/);
+  expect(compareRuns(now, then)(tunedOf(now)).note).toMatch(/different judges/);
 });
 
 it('keeps replies as text in a page and a spreadsheet', async () => {
   const hostile = '=1+1,"<script>alert(1)</script>';
   const run = { ...runWith(5, () => 1, { text: () => hostile }), character: '</title><img src=x>' };
+  run.arms[2].gate.checks[0].score = -0.5;
   const page = String(await writeReport(run, 'html'));
   expect(page).toContain('&lt;script&gt;');
   expect(page).not.toMatch(/<script|<img|https?:/);
   const { data } = Papa.parse(String(await writeReport(run, 'csv')), { header: true, skipEmptyLines: true });
+  expect(data[10].score).toBe('-0.5');
   expect(data.map(({ reply }) => reply)).toEqual(Array(15).fill(`'${hostile}`));
   expect(JSON.parse(String(await writeReport(run, 'json'))).replies[14]).toMatchObject({
     reply: hostile,

@@ -41,15 +41,13 @@ async function readMaterial(workspace: Workspace, character: Character): Promise
 export async function generateQueries(
   services: Services,
   input: ParsedInput<'queries.generate'>,
-  outer: CallJob,
+  job: CallJob,
 ): Promise<CallOutput<'queries.generate'>> {
   const { workspace } = services;
   let character = await openCharacter(workspace, input.character);
   const shelf = workspace.queries(character.id);
   const like = input.like === undefined ? undefined : findQuery(await shelf.read(), input.like);
-  // When one step fails, the others that are waiting stop too.
-  const ended = new AbortController();
-  const job = { ...outer, signal: AbortSignal.any([outer.signal, ended.signal]) };
+
   const writer = await openWriter(services, input, job.signal);
   let source: Source | undefined;
   if (input.source) {
@@ -117,7 +115,6 @@ export async function generateQueries(
     );
     result.notes.push(...shortfalls);
   } finally {
-    ended.abort();
     result.dropped = [...drops.values()];
     await services.cache.writeNote(droppedKey(workspace, character.id), result.dropped);
   }

@@ -28,11 +28,18 @@ const expectations: Record<Kind, string> = {
   absent: 'say that they were not there',
 };
 
-/** In characters. With these, a brief fits beside the profile in a context of 4,096 tokens. */
+/** In bytes, which follow tokens across scripts better than characters do. */
 const longest = { profile: 5000, message: 1800, reply: 1500, other: 700 };
 
+/** Cuts the middle, as a profile ends with the personality and the way of talking. */
+function clip(text: string, most: number): string {
+  const share = most / Buffer.byteLength(text);
+  const half = Math.floor((text.length * share) / 2);
+  return share >= 1 ? text : `${text.slice(0, half)} … ${text.slice(-half)}`;
+}
+
 export const profileOf = ({ profile }: Character): string =>
-  `The character was given this part:\n\n${profile.slice(0, longest.profile)}`;
+  `The character was given this part:\n\n${clip(profile, longest.profile)}`;
 
 /** What a judge is shown. The reply comes last, so that all replies to one query share the rest. */
 export function briefFor(character: Character, { query, reply }: Case): Fields & { Reply: string } {
@@ -40,14 +47,14 @@ export function briefFor(character: Character, { query, reply }: Case): Fields &
   const lore = checkedLore(character, historyOf(query), question);
   const facts = lore?.includes(evidence) && lore.length <= longest.other ? lore : evidence || lore;
   return {
-    ...(facts && { Facts: facts.slice(0, longest.other) }),
+    ...(facts && { Facts: clip(facts, longest.other) }),
     ...(before && {
-      'Player, before': before.message.slice(0, longest.other),
-      'Character, before': before.reply.slice(0, longest.other),
+      'Player, before': clip(before.message, longest.other),
+      'Character, before': clip(before.reply, longest.other),
     }),
-    Player: question.slice(0, longest.message),
+    Player: clip(question, longest.message),
     'The character should': expectations[kind],
-    ...(response && { 'A good reply': response.slice(0, longest.other) }),
-    Reply: reply.replace(/\s+/g, ' ').slice(0, longest.reply).trim() || '(silence)',
+    ...(response && { 'A good reply': clip(response, longest.other) }),
+    Reply: clip(reply.replace(/\s+/g, ' '), longest.reply).trim() || '(silence)',
   };
 }

@@ -1,10 +1,10 @@
 import { groupBy } from '../../contract/group-by';
 import { startStage, type Job } from '../../contract/progress';
-import { byDimension, dimensions, type ExamMarks } from '../../contract/rubric';
+import { byDimension, dimensions, refusingGrade, type ExamMarks } from '../../contract/rubric';
 import { bootstrap, isConflict } from '../../tuning/maths/ranking';
 import { countDenials } from '../../tuning/reply-checks';
-import type { Measure } from './brief';
-import type { GradedCharacter } from './graded-replies';
+import type { Marks, Measure } from './brief';
+import type { GradedCase, GradedCharacter } from './graded-replies';
 
 export interface Answer {
   conflict: boolean;
@@ -42,20 +42,34 @@ export const countingNegations: Measure = (_, cases) =>
 
 export const countCases = (cast: GradedCharacter[]): number => cast.reduce((sum, { cases }) => sum + cases.length, 0);
 
+/** A judge can rank well and still put every reply on one side of the line that the headline figures count from. */
+export function refusalAccuracy(answers: (Answer & { given?: number })[]): number {
+  const bySide = [false, true].map((conflict) => {
+    const refuses = (grade?: number): boolean => grade === refusingGrade(conflict);
+    const recalls = [false, true].map((truth) => {
+      const some = answers.filter((one) => one.conflict === conflict && refuses(one.grade) === truth);
+      return some.filter(({ given }) => given !== undefined && refuses(given) === truth).length / some.length;
+    });
+    return (recalls[0]! + recalls[1]!) / 2;
+  });
+  return Math.min(...bySide);
+}
+
 export async function sitExam(measure: Measure, exam: GradedCharacter[], job: Job): Promise<ExamMarks> {
   const advance = startStage(job, 'Testing the judge, once for this model', countCases(exam));
-  const all: (GradedCharacter['cases'][number] & { values?: number[] })[] = [];
+  const all: (GradedCase & { marks?: Marks })[] = [];
   for (const { character, cases } of exam) {
     const marks = await measure(character, cases, (done) => advance(all.length + done));
-    all.push(...cases.map((one, index) => ({ ...one, values: marks[index]?.map(({ value }) => value) })));
+    all.push(...cases.map((one, index) => ({ ...one, marks: marks[index] })));
   }
-  return byDimension((_, dimension) => {
+  return byDimension((dimension, at) => {
     // A reply that it could not grade counts as a guess.
-    const answers = all.map(({ id, query, grades, values }) => ({
+    const answers = all.map(({ id, query, grades, marks }) => ({
       id,
       conflict: isConflict(query),
-      grade: grades[dimension]!,
-      value: values?.[dimension] ?? 1,
+      grade: grades[at]!,
+      value: marks?.[at]!.value ?? 1,
+      given: marks?.[at]!.grade,
     }));
     return {
       auroc: concordance(answers),
@@ -64,6 +78,7 @@ export async function sitExam(measure: Measure, exam: GradedCharacter[], job: Jo
         concordance,
         200,
       ),
+      ...(dimension === 'refusal' && { accuracy: refusalAccuracy(answers) }),
     };
   });
 }

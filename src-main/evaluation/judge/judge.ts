@@ -1,5 +1,6 @@
 import type { Character } from '../../characters/character';
 import type { JudgeChoice } from '../../contract/evaluation-calls';
+import { groupBy } from '../../contract/group-by';
 import { findByIdOrName } from '../../contract/lookup';
 import type { ModelRecord } from '../../contract/models';
 import { startStage, type Job } from '../../contract/progress';
@@ -22,10 +23,13 @@ import { openReader } from '../../tuning/subject';
 import { openWriter } from '../../writing/open-writer';
 import type { Writer } from '../../writing/writer';
 import { asking } from './asking';
-import type { Case, Measure } from './brief';
+import type { Case, Marks, Measure } from './brief';
 import { countCases, countingNegations, sitExam } from './exam';
 import { readSyllabus, type GradedCharacter } from './graded-replies';
 import { fitReadout, lessonInputs, reading, type Readout } from './readout';
+
+/** Bounds the hidden states in memory, and the cache files that are open. */
+const casesAtOnce = 240;
 
 export interface Judge {
   exam: Exam;
@@ -103,16 +107,23 @@ export async function openJudge(
   async function grade(character: Character, cases: Case[]): Promise<(Grades | null)[]> {
     // Arms often agree, and like replies must get like grades.
     const keys = cases.map((one) => digest(one));
-    const distinct = new Map(keys.map((key, index) => [key, cases[index]!]));
+    // Replies to one query go together, as they share the start of their prompts.
+    const distinct = new Map(
+      groupBy([...cases.entries()], ([, { query }]) => query.question)
+        .flat()
+        .map(([index, one]) => [keys[index]!, one]),
+    );
     const all = new Map([...distinct.keys()].map((key): [string, Grades | null] => [key, {}]));
     for (const [sitting, measure] of measures) {
       const taken = [...dimensions.entries()].filter(([, dimension]) => graderOf(exam, dimension) === sitting);
       if (taken.length === 0) continue;
-      const marks = await measure(
-        character,
-        [...distinct.values()],
-        startStage(job, 'Judging the replies', distinct.size),
-      );
+      const advance = startStage(job, 'Judging the replies', distinct.size);
+      const marks: (Marks | undefined)[] = [];
+      for (const waiting = [...distinct.values()]; waiting.length > 0;) {
+        marks.push(
+          ...(await measure(character, waiting.splice(0, casesAtOnce), (done) => advance(marks.length + done))),
+        );
+      }
       for (const [index, [key, grades]] of [...all].entries()) {
         const given =
           marks[index] && Object.fromEntries(taken.map(([at, dimension]) => [dimension, marks[index]![at]!.grade]));

@@ -10,7 +10,8 @@ export function number(text: string): number {
 /** "5%" and "0.05" both mean one in twenty. A bare number of 1 or more could mean either, so it is refused. */
 export function share(text: string): number {
   const value = text.endsWith('%') ? number(text.slice(0, -1)) / 100 : number(text);
-  if (value < 0 || value >= 1) throw new InvalidArgumentError('Give a share such as 5% or 0.05.');
+  if (value < 0 || value > 1 || (value === 1 && !text.endsWith('%')))
+    throw new InvalidArgumentError('Give a share such as 5% or 0.05.');
   return value;
 }
 

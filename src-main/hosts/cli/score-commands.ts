@@ -1,25 +1,27 @@
 import type { CallInput } from '../../contract/calls';
+import { compareRuns } from '../../contract/comparison';
 import { OffbookError } from '../../contract/errors';
 import type { JudgeChoice } from '../../contract/evaluation-calls';
 import { reportFormats, tunedArm, type RunView } from '../../contract/evaluations';
-import { kinds } from '../../contract/queries';
+
 import { describeUngraded, dimensions } from '../../contract/rubric';
 import {
   abilityCaveat,
   abilityTable,
   caveatsOf,
-  comparisonOf,
   dimensionTable,
   examMeaning,
   examTable,
   headlineTable,
   kindTable,
+  probeTable,
   resultsOf,
   shareOf,
+  tunedIn,
   type ArmResult,
   type Table,
 } from '../../contract/score-tables';
-import { percent } from '../../contract/thresholds';
+import { findArm } from '../../contract/scores';
 import { summarise } from '../../evaluation/reports';
 import { writeDurably } from '../../store/files';
 import { bytesOf, upload } from '../../store/input-files';
@@ -64,7 +66,7 @@ const paragraphs = (...parts: (string | false | undefined)[]): string => parts.f
 
 function describeRun(run: RunView, results: ArmResult[]): string {
   return paragraphs(
-    `Run ${run.id}: ${run.queries.length} test queries on ${run.model.name}. Scores run from 0 to 2; brackets hold 95% intervals.`,
+    `Run ${run.id}: ${run.queries.length} test queries on ${run.model.name}, at threshold ${findArm(run, tunedArm).gate!.threshold.toFixed(2)}. Scores run from 0 to 2; brackets hold 95% intervals.`,
     ...[headlineTable(results), kindTable(results), dimensionTable(run, results)].map(layOut),
     ...caveatsOf(run, results),
     run.stale && 'The character, its queries or its tuning have changed since. Run "offbook evaluate" to catch up.',
@@ -80,7 +82,9 @@ async function writeReports({ call }: Session, character: string, run: string, p
   }
 }
 
-/** A bound that cannot be checked is missed. */
+const finely = (share: number): string => `${(share * 100).toFixed(1)}%`;
+
+/** A bound that cannot be checked is missed, and an average without refusal is no check. */
 function shortfall(
   { overall, conflicts, good, errors }: ArmResult,
   { minScore, minRejected, maxRefused }: Bounds,
@@ -88,13 +92,13 @@ function shortfall(
   const checks = [
     {
       what: 'tuned average',
-      value: overall?.value ?? null,
+      value: conflicts.total + good.total > 0 ? (overall?.value ?? null) : null,
       bound: minScore,
       sign: 1,
       show: (value: number) => value.toFixed(3),
     },
-    { what: 'share of conflicts rejected', value: shareOf(conflicts), bound: minRejected, sign: 1, show: percent },
-    { what: 'share of good questions refused', value: shareOf(good), bound: maxRefused, sign: -1, show: percent },
+    { what: 'share of conflicts rejected', value: shareOf(conflicts), bound: minRejected, sign: 1, show: finely },
+    { what: 'share of good questions refused', value: shareOf(good), bound: maxRefused, sign: -1, show: finely },
   ];
   for (const { what, value, bound, sign, show } of checks) {
     if (bound === undefined) continue;
@@ -116,10 +120,7 @@ export async function evaluate(
   const run = await session.call('evaluation.run', { ...options, character, judge: judgeFrom(options) });
   await writeReports(session, character, run.id, options.to);
   const results = resultsOf(run);
-  const error = shortfall(
-    results.find(({ name }) => name === tunedArm)!,
-    options,
-  );
+  const error = shortfall(tunedIn(results), options);
   session.print({ ...summarise(run, results), error }, describeRun(run, results));
   if (!error) return;
   console.error(error);
@@ -152,7 +153,7 @@ export async function showRun(
   const against =
     options.against === undefined
       ? undefined
-      : comparisonOf(run, results, await runOrLatest(session, character, options.against));
+      : compareRuns(run, await runOrLatest(session, character, options.against))(tunedIn(results));
   await writeReports(session, character, run.id, options.to);
   session.print(
     { ...summarise(run, results), against: against && { gains: against.gains, note: against.note } },
@@ -200,7 +201,7 @@ export async function measureAbility(
   const file = await upload(options.file);
   await warnIfStale(session, { ...options, character });
   const ability = await session.call('evaluation.ability', { ...options, character, file, judge: judgeFrom(options) });
-  session.print(ability, paragraphs(layOut(abilityTable(ability)), abilityCaveat));
+  session.print(ability, paragraphs(layOut(abilityTable(ability)), abilityCaveat, describeUngraded(ability.exam)));
 }
 
 export async function analyse(
@@ -209,15 +210,12 @@ export async function analyse(
   options: CallInput<'evaluation.analyse'>,
 ): Promise<void> {
   const analysis = await call('evaluation.analyse', { ...options, character });
-  const rows = [...analysis.layers, analysis.edited].map((accuracies, layer) => [
-    layer < analysis.layers.length ? String(layer) : 'last, steered',
-    ...kinds.map((kind) => (accuracies[kind] ? percent(accuracies[kind].value) : '–')),
-  ]);
+
   print(
     analysis,
     paragraphs(
       `Probe accuracy, the mean of ${analysis.seeds} seeds. Chance is 50%. The map is in the studio, and in --json.`,
-      layOut({ head: ['Layer', ...kinds], rows }),
+      layOut(probeTable(analysis)),
     ),
   );
 }
