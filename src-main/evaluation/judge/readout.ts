@@ -2,7 +2,7 @@ import type { Character } from '../../characters/character';
 import { startStage, type Job } from '../../contract/progress';
 import { dimensions, type Grade } from '../../contract/rubric';
 import { quantile } from '../../contract/thresholds';
-import type { Conversation, EncodedPrompt, Span } from '../../engine/protocol';
+import type { Conversation } from '../../engine/protocol';
 import { digest } from '../../store/digest';
 import type { FittedShelf } from '../../store/fitted-shelf';
 import type { ReadoutRecord } from '../../store/readouts';
@@ -23,8 +23,6 @@ export type Readout = WithVectors<ReadoutRecord>;
 /** Chosen by holding out the lessons' characters. */
 const penalty = 0.5;
 const folds = 7;
-/** A reply has said yes or no by now. */
-const openingTokens = 8;
 
 function reviewOf(character: Character, one: Case): Conversation {
   const brief = briefFor(character, one);
@@ -35,19 +33,14 @@ function reviewOf(character: Character, one: Case): Conversation {
   };
 }
 
-function spans(prompt: EncodedPrompt): Span[] {
-  const { start, end } = prompt.focus;
-  return [...probeSpans(prompt), { start, end: Math.min(end, start + openingTokens) }];
-}
-
-/** One pass over a reply serves for all nine dimensions. */
+/** The mean state over the reply, and over the question after it. That one pass serves for all nine dimensions. */
 export function readCases(
   reader: Reader,
   character: Character,
   cases: Case[],
   options: ReadOptions,
 ): Promise<Float32Array[]> {
-  const plan = { layers: probeLayers(reader.record.layers).gate, spans };
+  const plan = { layers: probeLayers(reader.record.layers).gate, spans: probeSpans };
   return readConversations(
     reader,
     cases.map((one) => reviewOf(character, one)),
