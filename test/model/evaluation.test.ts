@@ -6,6 +6,7 @@ import { json } from 'node:stream/consumers';
 import { afterAll, beforeAll, expect, inject, it, onTestFinished } from 'vitest';
 import { byDimension } from '../../src-main/contract/rubric';
 import { percent } from '../../src-main/contract/thresholds';
+import { Engine } from '../../src-main/engine/engine';
 import { briefFor } from '../../src-main/evaluation/judge/brief';
 import { readSyllabus } from '../../src-main/evaluation/judge/graded-replies';
 import { typed, writeGguf } from '../../src-main/models/convert/gguf-writer';
@@ -13,6 +14,7 @@ import { floatBytes } from '../../src-main/store/files';
 import { requestFor } from '../../src-main/writing/task';
 import { openStudio } from '../support/browser';
 import { commandLine } from '../support/command-line';
+import { conversation, relativeError } from '../support/engine';
 import { fixture, readJson, scratchFolders, sharedModels } from '../support/places';
 import { randomFloats } from '../support/random';
 
@@ -94,16 +96,27 @@ async function loraFile(name, scale) {
   return path;
 }
 
-it("adds the paper's arms, another model and LoRA adapters, and exports the train split for them", async () => {
-  const loras = [await loraFile('empty.gguf', 0), await loraFile('strong.gguf', 2)];
-  const run = await evaluate('--limit', '5', '--seed', '2', '--paper', '--compare', model.id, '--lora', ...loras);
+it('applies a LoRA adapter, and one of zeros changes nothing', async () => {
+  const logitsWith = async (adapter) => {
+    const engine = new Engine(model.path, adapter);
+    onTestFinished(() => engine.close());
+    const prompts = await engine.request('encode', [conversation('You are Gil.', 'Is the river high?')]);
+    return (await engine.request('logits', { prompts }))[0];
+  };
+  const plain = await logitsWith();
+  expect(relativeError(await logitsWith(await loraFile('empty.gguf', 0)), plain)).toBeLessThan(1e-4);
+  expect(relativeError(await logitsWith(await loraFile('strong.gguf', 2)), plain)).toBeGreaterThan(0.1);
+});
+
+it("adds the paper's arms, another model and a LoRA adapter, and exports the train split for them", async () => {
+  const lora = await loraFile('garbling.gguf', 50);
+  const run = await evaluate('--limit', '5', '--seed', '2', '--paper', '--compare', model.id, '--lora', lora);
   const texts = (name) => run.repliesOf(name).map(({ reply }) => reply);
   expect(new Set(run.repliesOf('paper').map(({ kind }) => kind)).size).toBe(5);
-  for (const same of [`model:${model.name}`, 'lora:empty.gguf']) expect(texts(same)).toEqual(texts('prompting'));
-  for (const other of ['always-on', 'lora:strong.gguf']) {
-    expect(texts(other)).toHaveLength(5);
-    expect(texts(other)).not.toEqual(texts('prompting'));
-  }
+  expect(texts(`model:${model.name}`)).toEqual(texts('prompting'));
+  expect(texts('always-on')).toHaveLength(5);
+  const consistency = (name) => armOf(run, name).dimensions.consistency.value;
+  expect(consistency('lora:garbling.gguf')).toBeLessThan(consistency('prompting'));
   expect((await offbook.run(['evaluate', ...gil, '--limit', '1', '--lora', model.path])).stderr).toMatch(
     /LoRA adapter could not be loaded/,
   );
@@ -193,7 +206,7 @@ it('shows the same figures in the studio, redraws them with the slider, and keep
   expect(await figuresIn('Tuned')).not.toEqual(await figuresIn('Profile only'));
 
   await button('Replies').click();
-  await page.getByLabel('Show').selectOption('failures');
+  await page.getByLabel('Show', { exact: true }).selectOption('failures');
   await page.getByRole('grid').press('ArrowDown');
   await page.getByText('The prompt', { exact: true }).click();
   expect(await page.locator('.prompt').innerText()).toMatch(/You are Gil Harrup.*\[user\]/s);
