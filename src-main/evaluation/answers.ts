@@ -26,8 +26,8 @@ interface Ask<Message> {
   group: string;
 }
 
-/** A stop loses at most this many replies. */
-const largestBatch = 20;
+/** About as many as the engine decodes at once. A stop loses no more than this. */
+const largestBatch = 10;
 
 async function answer(
   { reader, character, sampling, job, title }: Stage,

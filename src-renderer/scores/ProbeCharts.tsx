@@ -40,7 +40,7 @@ export function ProbeCharts({ analysis }: { analysis: Analysis }): ReactElement 
     <>
       <Finding
         title="Where the model notices a conflict"
-        meaning={`How often a simple probe on each layer tells a conflict from a good question. The dashed line is a coin toss, and the bands span ${seeds} seeds. A kind that stays near the dashes is one that this model barely notices: clearer lore or a larger model will help it most.`}
+        meaning={`How often a simple probe on each layer tells a conflict from a good question. The dashed line is a coin toss, and the bands span ${seeds} seeds. If setting or fact stays near the dashes, this model barely notices them, and a larger one will help. The probe is never taught profile or absent, so a low line there only means that they look unlike the other two.`}
       >
         <ComposedChart {...chart} data={layers.map((accuracies, layer) => ({ ...accuracies, layer }))}>
           {scale}

@@ -25,7 +25,7 @@ export function QueryMap({ map }: { map: Dot[] }): ReactElement {
   return (
     <Finding
       title="A map of the queries"
-      meaning="Queries that the model sees as alike lie together (t-SNE, on the last layer). A conflict deep among good questions is hard to catch, or wrongly labelled. Click a dot to open its query."
+      meaning="Queries that the model sees as alike lie together (t-SNE, on the last layer). A conflict deep among the hollow dots, the good questions, is hard to catch, or wrongly labelled. Click a dot to open its query."
     >
       <ScatterChart className="query-map" responsive width="100%" height={420} accessibilityLayer={false}>
         <XAxis type="number" dataKey="x" domain={['dataMin', 'dataMax']} padding={{ left: 12, right: 12 }} hide />
@@ -39,7 +39,8 @@ export function QueryMap({ map }: { map: Dot[] }): ReactElement {
               data={dots}
               shape={shapes[place]![0]}
               fill={kindColours[dots[0]!.kind]}
-              fillOpacity={0.8}
+              stroke={kindColours[dots[0]!.kind]}
+              fillOpacity={dots[0]!.kind === 'answerable' ? 0.05 : 0.8}
               isAnimationActive={false}
               onClick={(_, at) => void openQuery(dots[at]!.character, dots[at]!.query)}
             />

@@ -12,7 +12,7 @@ interface Props {
 export function RubricRadar({ graded, arms, colours }: Props): ReactElement {
   const data = graded.map((one) => ({ name: rubric[one].name, ...arms.map((arm) => arm[one]?.value) }));
   return (
-    <RadarChart responsive width="100%" height={270} data={data} outerRadius="76%" accessibilityLayer={false}>
+    <RadarChart responsive width="100%" height={270} data={data} outerRadius="68%" accessibilityLayer={false}>
       <PolarGrid />
       <PolarAngleAxis dataKey="name" />
       <PolarRadiusAxis domain={[0, 2]} tickCount={3} tick={false} axisLine={false} />
