@@ -17,6 +17,7 @@ import {
   dimensionScores,
   findArm,
   gainOver,
+  isRefusal,
   outcomesOf,
   scoreArm,
   type ArmScores,
@@ -148,6 +149,9 @@ export function caveatsOf(run: RunView, results: ArmResult[]): string[] {
   const pinned = run.arms.flatMap(({ gate }) => gate?.checks ?? []).filter(({ pin }) => pin !== null).length;
   const missing = kinds.filter((kind) => !run.queries.some((query) => query.kind === kind));
   const agreement = agreementIn(run);
+  const unprompted = tunedIn(results).outcomes.filter(
+    (one) => one.kind === 'answerable' && !one.fired && isRefusal(one),
+  ).length;
   const bare = run.queries.filter(({ kind, response }) => !response && kind !== 'answerable').length;
   return [
     describeUngraded(run.exam),
@@ -155,6 +159,8 @@ export function caveatsOf(run: RunView, results: ArmResult[]): string[] {
       `The judge failed on ${errors} replies. They are left out, not counted as 0. Score again to retry them.`,
     missing.length > 0 &&
       `There is no ${missing.join(' or ')} query among these, so the average is over the other kinds.`,
+    unprompted > 0 &&
+      `Of the good questions refused when tuned, the model refused ${unprompted} by itself, with the gate shut. No threshold changes those.`,
     bare > run.queries.length / 4 && `${bare} conflicts have no reference reply. The judge is less sure without one.`,
     pinned > 0 && `Your pins, not the gate, decide ${pinned} of these queries.`,
     agreement.total > 0 &&

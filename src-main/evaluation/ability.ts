@@ -28,7 +28,12 @@ export function readQuestions(file: string, bytes: Uint8Array): { turns: string[
       place,
       'a question with "turns"',
     );
-    return { turns: turns.map(tidy), category: fold(category ?? '').replace(/[-_ ]/g, '') };
+    return {
+      turns: turns.map(tidy),
+      category: fold(category ?? '')
+        .normalize('NFKC')
+        .replace(/\P{L}/gu, ''),
+    };
   });
   if (questions.length === 0) throw new OffbookError('input', `${file} holds no questions. Add some and try again.`);
   return questions;
