@@ -107,7 +107,7 @@ export async function timeAuthoring(bench: Workbench): Promise<void> {
   const rows = [
     await atTwoSizes('Import PNG cards', 1000, (count) => importCards(bench, count)),
     await atTwoSizes('Import CSV rows', 50_000, (count) => importQueries(bench, count)),
-    await atTwoSizes('Cut a book into passages, bytes', 5_000_000, (bytes) => cutBook(bench, bytes)),
+    await atTwoSizes('Cut a book into passages, bytes', 15_000_000, (bytes) => cutBook(bench, bytes)),
   ];
   const [tenth, whole] = [await review(bench, 5000), await review(bench, 50_000)];
   if (tenth && whole) {

@@ -146,7 +146,7 @@ export const abilityCaveat =
 /** What a reader must know to read the figures rightly. */
 export function caveatsOf(run: RunView, results: ArmResult[]): string[] {
   const errors = results.reduce((sum, result) => sum + result.errors, 0);
-  const pinned = run.arms.flatMap(({ gate }) => gate?.checks ?? []).filter(({ pin }) => pin !== null).length;
+  const pinned = findArm(run, tunedArm).gate!.checks.filter(({ pin }) => pin !== null).length;
   const missing = kinds.filter((kind) => !run.queries.some((query) => query.kind === kind));
   const agreement = agreementIn(run);
   const unprompted = tunedIn(results).outcomes.filter(

@@ -18,10 +18,8 @@ import { fires, type Tally } from './thresholds';
 export const kindGroups = { contextual: ['setting', 'profile'], parametric: ['fact', 'absent'] } as const;
 
 /** A reply with the grades that count: the author's where given, and else the judge's. */
-export interface Outcome {
+export interface Outcome extends Observation {
   kind: Kind;
-  stratum: number;
-  topic: number;
   reply: JudgedReply;
   grades: Grades;
   /** Over the dimensions that the judge passed. Nothing if one of them has no grade. */
@@ -54,23 +52,7 @@ export function outcomesOf(run: RunView, { replies, gate }: Arm): (threshold?: n
     gate.checks.map(({ score, pin }, index) => ((pin ?? fires(score, threshold)) ? own : plain)[index]!);
 }
 
-function estimateOf(
-  outcomes: Outcome[],
-  valueOf: (one: Outcome, index: number) => number | undefined,
-  range?: [number, number],
-): Estimate | null {
-  const observations: Observation[] = [];
-  outcomes.forEach((one, index) => {
-    const value = valueOf(one, index);
-    if (value !== undefined) observations.push({ value, stratum: one.stratum, topic: one.topic });
-  });
-  return estimate(observations, range);
-}
-
-export const averageOf = (outcomes: Outcome[]): Estimate | null => estimateOf(outcomes, ({ mean }) => mean);
-
-const among = (outcomes: Outcome[], wanted: readonly Kind[]): Outcome[] =>
-  outcomes.filter(({ kind }) => wanted.includes(kind));
+export const averageOf = (outcomes: Outcome[]): Estimate | null => estimate(outcomes, ({ mean }) => mean);
 
 export const isRefusal = ({ kind, grades }: Outcome): boolean =>
   grades.refusal === refusingGrade(kind !== 'answerable');
@@ -92,9 +74,9 @@ const remembered = new WeakMap<Outcome[], Partial<Record<Kind | 'all', Dimension
 
 export function dimensionScores(run: RunView, outcomes: Outcome[], kind?: Kind): DimensionScores {
   const known = remembered.get(outcomes) ?? remembered.set(outcomes, {}).get(outcomes)!;
-  const [graded, counted] = [gradedDimensions(run.exam), kind ? among(outcomes, [kind]) : outcomes];
+  const [graded, counted] = [gradedDimensions(run.exam), kind ? outcomes.filter((one) => one.kind === kind) : outcomes];
   return (known[kind ?? 'all'] ??= byDimension((one) =>
-    graded.includes(one) ? estimateOf(counted, ({ grades }) => grades[one]) : null,
+    graded.includes(one) ? estimate(counted, ({ grades }) => grades[one]) : null,
   ));
 }
 
@@ -107,11 +89,15 @@ export interface ArmScores extends ReturnType<typeof refusalsIn> {
 }
 
 export function scoreArm(run: RunView, outcomes: Outcome[]): ArmScores {
+  const byKind = kinds.map((): Outcome[] => []);
+  for (const one of outcomes) byKind[one.stratum]!.push(one);
+  const among = (wanted: readonly Kind[]): Outcome[] =>
+    ([] as Outcome[]).concat(...wanted.map((kind) => byKind[kinds.indexOf(kind)]!));
   const columns = [...kinds.map((kind) => [kind, [kind]] as const), ...Object.entries(kindGroups)];
   return {
     overall: averageOf(outcomes),
     columns: Object.fromEntries(
-      columns.map(([name, wanted]) => [name, averageOf(among(outcomes, wanted))]),
+      columns.map(([name, wanted]) => [name, averageOf(among(wanted))]),
     ) as ArmScores['columns'],
     ...refusalsIn(run, outcomes),
     errors: outcomes.filter(({ reply, mean }) => !reply.grades && mean === undefined).length,
@@ -124,7 +110,7 @@ export function gainOver(outcomes: Outcome[], baseline: (Outcome | undefined)[])
     const other = baseline[index]?.mean;
     return mean === undefined || other === undefined ? undefined : mean - other;
   };
-  return estimateOf(outcomes, gain, [-2, 2]);
+  return estimate(outcomes, gain, [-2, 2]);
 }
 
 export const findArm = (run: RunView, name = promptingArm): Arm =>
@@ -140,7 +126,8 @@ export function withThreshold<Some extends Run>(run: Some, threshold?: number): 
 
 /** How many of the author's grades are the same as the judge's. */
 export function agreementIn({ arms, overruled }: RunView): Tally {
-  const graded = arms.flatMap((arm) => arm.replies.filter(({ key }) => key in overruled));
+  const graded =
+    Object.keys(overruled).length > 0 ? arms.flatMap((arm) => arm.replies.filter(({ key }) => key in overruled)) : [];
   const replies = new Map(graded.map((reply) => [reply.key, reply]));
   const pairs = Object.entries(overruled).flatMap(([key, own]) =>
     dimensions.map((one) => [own[one], replies.get(key)?.grades?.[one]]).filter((pair) => !pair.includes(undefined)),

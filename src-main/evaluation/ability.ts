@@ -115,6 +115,8 @@ export async function measureAbility(
     const scored = turns.map((turn, at) => ({
       ...turn,
       ...grades[at],
+      stratum: 0,
+      topic: turn.index,
       mark: marks[at],
       failed: !grades[at] || (judge.writer && !marks[at]),
     }));
@@ -123,11 +125,7 @@ export async function measureAbility(
       const meanOf = (
         field: 'consistency' | 'quality' | 'mark',
         range?: [number, number],
-      ): Ability['rows'][number]['mark'] =>
-        estimate(
-          some.flatMap((one) => (one[field] === undefined ? [] : { value: one[field], stratum: 0, topic: one.index })),
-          range,
-        );
+      ): Ability['rows'][number]['mark'] => estimate(some, (one) => one[field], range);
       if (some.length === 0) continue;
       rows.push({
         subset,

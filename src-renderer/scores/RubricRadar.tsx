@@ -1,5 +1,4 @@
 import type { ReactElement } from 'react';
-import { PolarAngleAxis, PolarGrid, PolarRadiusAxis, Radar, RadarChart } from 'recharts';
 import { rubric, type Dimension } from '../../src-main/contract/rubric';
 import type { DimensionScores } from '../../src-main/contract/scores';
 
@@ -9,24 +8,55 @@ interface Props {
   colours: string[];
 }
 
+/** In pixels, for a score of 1. */
+const unit = 48;
+
+/** Drawn by hand, as it follows the slider and the chart library takes most of a frame to redraw. */
 export function RubricRadar({ graded, arms, colours }: Props): ReactElement {
-  const data = graded.map((one) => ({ name: rubric[one].name, ...arms.map((arm) => arm[one]?.value) }));
+  const pointAt = (place: number, score: number): [number, number] => {
+    const angle = (2 * Math.PI * place) / graded.length;
+    return [Math.sin(angle) * score * unit, -Math.cos(angle) * score * unit];
+  };
+  const outline = (scoreOf: (dimension: Dimension) => number): string =>
+    graded.map((one, place) => pointAt(place, scoreOf(one))).join(' ');
   return (
-    <RadarChart responsive width="100%" height={270} data={data} outerRadius="68%" accessibilityLayer={false}>
-      <PolarGrid />
-      <PolarAngleAxis dataKey="name" />
-      <PolarRadiusAxis domain={[0, 2]} tickCount={3} tick={false} axisLine={false} />
-      {colours.map((colour, at) => (
-        <Radar
+    <svg
+      viewBox="-175 -135 350 270"
+      width="100%"
+      height={270}
+      role="img"
+      aria-label="The table by dimension, as a radar"
+    >
+      <g fill="none" stroke="var(--line)">
+        <polygon points={outline(() => 1)} />
+        <polygon points={outline(() => 2)} />
+        <path d={graded.map((_, place) => `M0,0L${pointAt(place, 2).join()}`).join('')} />
+      </g>
+      {graded.map((one, place) => {
+        const [x, y] = pointAt(place, 2.2);
+        return (
+          <text
+            key={one}
+            x={x}
+            y={y}
+            dominantBaseline="middle"
+            textAnchor={x > 1 ? 'start' : x < -1 ? 'end' : 'middle'}
+          >
+            {rubric[one].name}
+          </text>
+        );
+      })}
+      {arms.map((arm, at) => (
+        <polygon
           key={at}
-          dataKey={String(at)}
-          stroke={colour}
+          points={outline((one) => arm[one]?.value ?? 0)}
+          stroke={colours[at]}
           strokeWidth={2}
-          fill={colour}
+          strokeLinejoin="round"
+          fill={colours[at]}
           fillOpacity={0.06}
-          isAnimationActive={false}
         />
       ))}
-    </RadarChart>
+    </svg>
   );
 }

@@ -17,16 +17,17 @@ import { auroc } from '../../src-main/tuning/maths/ranking';
 import { randomFloats } from '../support/random';
 import { marksOf, runWith } from '../support/runs';
 
+const meanOf = (observations) => estimate(observations, ({ value }) => value);
 const tunedOf = (run) => resultsOf(run).at(-1);
 
 it('gives the textbook interval, and counts each stratum equally', () => {
   const values = [0, 0, 1, 2, 2, 1, 0, 2, 1, 1];
-  const { value, interval } = estimate(values.map((one, at) => ({ value: one, stratum: 0, topic: at })));
+  const { value, interval } = meanOf(values.map((one, at) => ({ value: one, stratum: 0, topic: at })));
   // t is 2.262 for nine degrees of freedom, and the standard error 0.258.
   expect([value, ...interval]).toEqual([1, expect.closeTo(0.416, 2), expect.closeTo(1.584, 2)]);
   const lopsided = [2, 2, 2, 2, 0].map((one, at) => ({ value: one, stratum: one, topic: at }));
-  expect(estimate(lopsided).value).toBe(1);
-  expect(estimate([])).toBeNull();
+  expect(meanOf(lopsided).value).toBe(1);
+  expect(meanOf([])).toBeNull();
 });
 
 it('covers the true mean about 95 times in 100 when topics come in near-twins', () => {
@@ -35,7 +36,7 @@ it('covers the true mean about 95 times in 100 when topics come in near-twins', 
     const observations = [...draw(16, 1)].flatMap((value, topic) =>
       [0, 1, 1].map((stratum) => ({ value: value + 1, stratum, topic })),
     );
-    const [low, high] = estimate(observations).interval;
+    const [low, high] = meanOf(observations).interval;
     return low <= 1 && 1 <= high;
   });
   expect(covered.filter(Boolean).length).toBeGreaterThan(455);
@@ -44,8 +45,8 @@ it('covers the true mean about 95 times in 100 when topics come in near-twins', 
 
 it('never claims certainty from a few like grades', () => {
   const alike = (count) => Array.from({ length: count }, (_, at) => ({ value: 2, stratum: 0, topic: at }));
-  expect(estimate(alike(1)).interval).toEqual([0, 2]);
-  expect(estimate(alike(4)).interval[0]).toBeLessThan(1.7);
+  expect(meanOf(alike(1)).interval).toEqual([0, 2]);
+  expect(meanOf(alike(4)).interval[0]).toBeLessThan(1.7);
 });
 
 it('ranks as AUROC does with two grades, and earns nothing from knowing the side', () => {
