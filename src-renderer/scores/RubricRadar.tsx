@@ -11,7 +11,7 @@ interface Props {
 /** In pixels, for a score of 1. */
 const unit = 48;
 
-/** Drawn by hand, as it follows the slider and the chart library takes most of a frame to redraw. */
+/** Plain SVG, as it follows the slider and the chart library takes most of a frame to redraw. */
 export function RubricRadar({ graded, arms, colours }: Props): ReactElement {
   const pointAt = (place: number, score: number): [number, number] => {
     const angle = (2 * Math.PI * place) / graded.length;
