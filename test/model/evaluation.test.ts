@@ -186,7 +186,7 @@ it('shows the same figures in the studio, redraws them with the slider, and keep
   const { page, errors, button } = await openStudio(home, skip);
   const row = (name) => page.getByRole('table', { name: 'Results' }).getByRole('row', { name: new RegExp(`^${name}`) });
   const figuresIn = async (name) =>
-    (await row(name).getByRole('cell').allInnerTexts()).slice(0, 3).map((text) => text.split(' ')[0]);
+    (await row(name).getByRole('cell').allInnerTexts()).slice(0, 3).map((text) => text.split(/\s/)[0]);
   const figuresOf = ({ rejected, overRefused, average }) => [
     percent(rejected),
     percent(overRefused),

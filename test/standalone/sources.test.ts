@@ -88,6 +88,6 @@ it('tells what Silver saw of Treasure Island from what he missed', ({ skip }) =>
   expect(witnessed('Long John Silver', 'whipped the crutch out of his armpit')).not.toBe(false);
   expect(witnessed('Silver', 'conned the ship')).not.toBe(false);
   expect(witnessed('Captain Smollett', 'Give way, then')).not.toBe(false);
-  expect(witnessed('Dr. Livesey', 'about half past one')).not.toBe(false);
+  expect(witnessed('Dr. Livesey', 'pulled straight in')).not.toBe(false);
   expect(witnessed('Jim Hawkins', 'struck dead by thundering apoplexy')).toBe(true);
 });
