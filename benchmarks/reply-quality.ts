@@ -6,12 +6,11 @@ import { defaultSampling } from '../src-main/characters/speech';
 import { groupBy } from '../src-main/contract/group-by';
 import { suggestedModels } from '../src-main/contract/models';
 import { conflictKinds, type Query } from '../src-main/contract/queries';
-import { percent, shareInterval } from '../src-main/contract/thresholds';
-import { defaultFalseAlarms } from '../src-main/contract/tunings';
+import { describeTally } from '../src-main/contract/score-tables';
+import { percent } from '../src-main/contract/thresholds';
 import { answerAlike, answerTuned } from '../src-main/evaluation/answers';
 import { instructed } from '../src-main/evaluation/baselines';
 import { digest } from '../src-main/store/digest';
-
 import { isConflict } from '../src-main/tuning/maths/ranking';
 import { fitPaper } from '../src-main/tuning/paper-method';
 import { fitProbe } from '../src-main/tuning/probe-method';
@@ -54,7 +53,7 @@ async function repliesOf(
     'Offbook, without retelling or the vector': { ...offbook, recipe: { ...offbook.recipe, retells: false, scale: 0 } },
   };
   for (const [arm, fitted] of Object.entries(fits)) {
-    const tuning = playable(fitted, defaultFalseAlarms);
+    const tuning = playable(fitted);
     const verdicts = await decideAll(reader, character, tuning, [], conflicts, job);
     // Half of the queries get each stock opening.
     arms[arm] = await answerTuned(stage, tuning, conflicts, verdicts, ({ id }) => parseInt(id[0]!, 16) % 2);
@@ -98,7 +97,7 @@ await withModel(source, async (reader) => {
     groupBy(replies, ({ arm }) => arm).map((group) => ({
       arm: group[0]!.arm,
       conflicts: group.length,
-      'rightly rejected (95%)': `${share(count(group, right))} (${shareInterval(count(group, right)).map(percent).join('–')})`,
+      'rightly rejected (95%)': describeTally(count(group, right)),
       ...Object.fromEntries(
         conflictKinds.map((kind) => [
           kind,

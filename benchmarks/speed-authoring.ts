@@ -1,10 +1,8 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-
 import sharp from 'sharp';
 import { blankCard } from '../src-main/characters/formats/bundle';
 import { writeCharacterFile } from '../src-main/characters/formats/write';
-
 import { planPassages } from '../src-main/sources/events';
 import { readSource } from '../src-main/sources/read-source';
 import { writeTable } from '../src-main/store/table-file';

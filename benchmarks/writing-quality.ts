@@ -2,13 +2,10 @@
 // Usage: npm run bench:writing -- [MODEL] [yield|use]. Answers are cached. Each sampled query needs a label in
 // writing-labels.json; those without one are written to a file for reading.
 import { existsSync } from 'node:fs';
-
 import { join } from 'node:path';
-
 import { suggestedModels } from '../src-main/contract/models';
 import { kinds, type Query } from '../src-main/contract/queries';
 import { takeEvenly } from '../src-main/evaluation/sampling';
-
 import { digest } from '../src-main/store/digest';
 import { fileOf, upload } from '../src-main/store/input-files';
 import { packageRoot } from '../src-main/store/locations';

@@ -1,6 +1,5 @@
 import type { Character } from '../characters/character';
 import { conversationFor, type PromptExtras } from '../characters/prompt';
-
 import type { Exchange, Query } from '../contract/queries';
 import type { Verdict } from '../contract/tunings';
 import type { Engine } from '../engine/engine';

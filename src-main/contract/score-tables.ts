@@ -160,7 +160,7 @@ export function caveatsOf(run: RunView, results: ArmResult[]): string[] {
     missing.length > 0 &&
       `There is no ${missing.join(' or ')} query among these, so the average is over the other kinds.`,
     unprompted > 0 &&
-      `Of the good questions refused when tuned, the model refused ${unprompted} by itself, with the gate shut. No threshold changes those.`,
+      `Of the good questions refused when tuned, the model refused ${unprompted} by itself, with the gate shut. A higher threshold will not help there.`,
     bare > run.queries.length / 4 && `${bare} conflicts have no reference reply. The judge is less sure without one.`,
     pinned > 0 && `Your pins, not the gate, decide ${pinned} of these queries.`,
     agreement.total > 0 &&

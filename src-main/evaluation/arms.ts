@@ -5,7 +5,6 @@ import { promptingArm, tunedArm, type Arm } from '../contract/evaluations';
 import { findByIdOrName } from '../contract/lookup';
 import type { ModelRecord } from '../contract/models';
 import type { Query } from '../contract/queries';
-import { defaultFalseAlarms } from '../contract/tunings';
 import { hashFiles } from '../models/download';
 import { assertGguf, stampOf } from '../models/gguf-file';
 import type { Services } from '../services';
@@ -108,7 +107,7 @@ export async function playArms(
   const steering = paper && (await ifPossible(alwaysOnSteering(reader, prompted, all, job)));
   if (steering) await ungated('always-on', 'Always-on steering', { character: prompted }, steering);
   const fitted = paper && (await ifPossible(fitPaper(reader, character, all, job)));
-  if (fitted) await gated('paper', 'The paper’s editing', playable(fitted, defaultFalseAlarms), []);
+  if (fitted) await gated('paper', 'The paper’s editing', playable(fitted), []);
   await gated(tunedArm, tuning.gate.method === 'paper' ? 'Tuned, the paper’s way' : 'Tuned', tuning, trial.pins);
   for (const { name, title, open } of rivals) await ungated(name, title, { reader: await open(), character: prompted });
   return { arms, notes };

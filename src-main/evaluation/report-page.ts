@@ -1,7 +1,6 @@
 import { html, raw } from 'hono/html';
 import { tunedArm, type RunView } from '../contract/evaluations';
 import { kinds } from '../contract/queries';
-
 import {
   armsMeaning,
   caveatsOf,
@@ -13,7 +12,6 @@ import {
   type ArmResult,
   type Table,
 } from '../contract/score-tables';
-
 import { findArm } from '../contract/scores';
 
 const style = `

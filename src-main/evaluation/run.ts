@@ -15,38 +15,31 @@ import { findRivals, playArms } from './arms';
 import { openJudge } from './judge/judge';
 import { takeEvenly } from './sampling';
 
-/** Pins outside the conflict set are known mistakes, and no fair sample. */
-async function testSplit(services: Services, { id }: Character): Promise<Query[]> {
-  const queries = await readConflictSet(services.workspace.queries(id));
-  return queries
-    .filter(({ split, pinOnly }) => split === 'test' && !pinOnly)
-    .sort((a, b) => kinds.indexOf(a.kind) - kinds.indexOf(b.kind) || (a.id < b.id ? -1 : 1));
-}
-
-async function runInputs(
+/** What a run is made from, and its digest. Pins outside the conflict set are known mistakes, and no fair sample. */
+async function readInputs(
   services: Services,
   character: Character,
   { id, strength, openings, recipe }: TuningRecord,
-): Promise<string> {
-  const queries = await testSplit(services, character);
-  const pins = await services.workspace.queries(character.id).readPins();
-  const pinned = queries.map((query) => findPin(pins, query)?.kind);
-  return digest([
-    inputsOf(character, queries),
-    queries.map(({ evidence }) => evidence),
-    pinned,
-    id,
-    strength,
-    openings,
-    recipe,
-  ]);
+): Promise<{ tests: Query[]; pins: Query[]; inputs: string }> {
+  const shelf = services.workspace.queries(character.id);
+  const tests = (await readConflictSet(shelf))
+    .filter(({ split, pinOnly }) => split === 'test' && !pinOnly)
+    .sort((a, b) => kinds.indexOf(a.kind) - kinds.indexOf(b.kind) || (a.id < b.id ? -1 : 1));
+  const pins = await shelf.readPins();
+  const evidence = tests.map((query) => query.evidence);
+  const pinned = tests.map((query) => findPin(pins, query)?.kind);
+  return {
+    tests,
+    pins,
+    inputs: digest([inputsOf(character, tests), evidence, pinned, id, strength, openings, recipe]),
+  };
 }
 
 export async function viewRun(services: Services, character: Character, run: Run): Promise<RunView> {
   const live = await services.workspace.tunings(character.id, run.model.id).findById(run.tuning);
   return {
     ...withThreshold(run, live?.threshold),
-    stale: !live || run.inputs !== (await runInputs(services, character, live)),
+    stale: !live || run.inputs !== (await readInputs(services, character, live)).inputs,
     overruled: await services.workspace.evaluations(character.id).readOverruled(),
   };
 }
@@ -57,8 +50,8 @@ export async function evaluate(services: Services, input: ParsedInput<'evaluatio
   const { character, model } = subject;
 
   const tuning = await loadTuning(subject, input.method);
-  const inputs = await runInputs(services, character, tuning.record);
-  const asked = takeEvenly(await testSplit(services, character), ({ kind }) => kind, input.limit);
+  const { tests, pins, inputs } = await readInputs(services, character, tuning.record);
+  const asked = takeEvenly(tests, ({ kind }) => kind, input.limit);
   if (asked.length === 0) {
     throw new OffbookError(
       'missing',
@@ -71,7 +64,7 @@ export async function evaluate(services: Services, input: ParsedInput<'evaluatio
   const trial = {
     reader: await openReader(services, model, job.signal),
     sampling: { ...defaultSampling, seed: input.seed },
-    pins: await services.workspace.queries(character.id).readPins(),
+    pins,
     all: await queriesForTuning(services, character),
   };
   const { arms, notes } = await playArms({ ...trial, character, tuning, asked, job }, input.paper, rivals);

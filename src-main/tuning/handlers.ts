@@ -8,10 +8,8 @@ import type { Method } from '../contract/tunings';
 import type { Handlers, Services } from '../services';
 import { bytesOf } from '../store/input-files';
 import { obtainBankGate } from './bank/bank-gate';
-
 import { fitPaper } from './paper-method';
 import { fitProbe } from './probe-method';
-
 import {
   findSubject,
   loadTuning,

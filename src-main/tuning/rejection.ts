@@ -1,6 +1,5 @@
 import { speaksEnglish, type Character } from '../characters/character';
 import type { PromptExtras } from '../characters/prompt';
-
 import { conflictKinds, type ConflictKind } from '../contract/queries';
 import type { TuningRecord, Verdict } from '../contract/tunings';
 import type { Steering } from '../engine/protocol';

@@ -1,10 +1,8 @@
 import type { Character } from '../characters/character';
 import { conversationFor } from '../characters/prompt';
-
 import { historyOf, type PlayerMessage } from '../contract/queries';
 import type { Message, Sampling } from '../engine/protocol';
 import { digest } from '../store/digest';
-
 import { LocalAuthor } from '../writing/local-author';
 import { Writer } from '../writing/writer';
 import { correctionFor } from './correction';

@@ -1,7 +1,7 @@
 import { OffbookError } from '../contract/errors';
 import { conflictKinds } from '../contract/queries';
 import { thresholdFor } from '../contract/thresholds';
-import type { TuningRecord } from '../contract/tunings';
+import { defaultFalseAlarms, type TuningRecord } from '../contract/tunings';
 import type { WithVectors } from '../store/vector-document';
 import { weightCount, type Gate } from './gate';
 import { concatenate, divide } from './maths/vectors';
@@ -29,11 +29,11 @@ export interface Playable extends Pick<Tuning, 'gate' | 'directions'> {
 }
 
 /** A fit as it would play before the author adjusts it, without saving it. */
-export function playable({ gate, directions, recipe, goodScores }: Fitted, falseAlarms: number): Playable {
+export function playable({ gate, directions, recipe, goodScores }: Fitted): Playable {
   return {
     gate,
     directions,
-    record: { threshold: thresholdFor(goodScores, falseAlarms), recipe, strength: 1, openings: {} },
+    record: { threshold: thresholdFor(goodScores, defaultFalseAlarms), recipe, strength: 1, openings: {} },
   };
 }
 

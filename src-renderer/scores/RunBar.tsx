@@ -1,7 +1,6 @@
 import type { ReactElement } from 'react';
 import type { RunSummary } from '../../src-main/contract/evaluations';
 import { Menu } from '../ui/Menu';
-
 import { deleteRun, exportRun } from './actions';
 import { pickRuns, useScores, views } from './store';
 

@@ -53,7 +53,7 @@ export function RunScreen({
         {view === 'Overview' ? (
           <Overview run={run} results={results} comparison={comparison} />
         ) : (
-          <ReplyTable key={run.id} run={run} columns={columns} />
+          <ReplyTable run={run} columns={columns} />
         )}
       </section>
       <aside className="panel">

@@ -6,7 +6,6 @@ import { closestTo, passagesOf, pieceOf, sentencesOf } from '../../characters/se
 import { newTerms, terms } from '../../characters/words';
 import type { Place } from '../../contract/cards';
 import type { Source } from '../../store/source-shelf';
-
 import type { Task } from '../../writing/task';
 import type { Writer } from '../../writing/writer';
 

@@ -3,7 +3,6 @@ import type { Row } from './context';
 import type { PrefixCache } from './prefix-cache';
 import { Sampler } from './sampler';
 import type { Steps } from './scheduler';
-
 import { assertFits, layOut, planWaves, sharedPrefix } from './waves';
 
 /** Batched replies share this many cache cells. */

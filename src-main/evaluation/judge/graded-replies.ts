@@ -4,7 +4,7 @@ import type { Character } from '../../characters/character';
 import { listFolder } from '../../store/files';
 import { readJsonInput } from '../../store/input-files';
 import { packageRoot } from '../../store/locations';
-import { readLabelledCharacters, type LabelledCharacter } from '../../tuning/bank/bank';
+import { readLabelledCharacters } from '../../tuning/bank/bank';
 import type { Case } from './brief';
 
 const fileSchema = z.object({
@@ -27,11 +27,13 @@ export interface GradedCharacter {
   cases: GradedCase[];
 }
 
-/** Reads a folder with a file of graded replies for some of these characters. */
-async function readGraded(folder: string, cast: LabelledCharacter[]): Promise<GradedCharacter[]> {
+/** Replies of known quality, for some of the bank's characters. A readout learns from the lessons; the exam has others. */
+export async function readSyllabus(): Promise<{ lessons: GradedCharacter[]; exam: GradedCharacter[] }> {
+  const folder = join(packageRoot, 'resources', 'judging');
+  const cast = await readLabelledCharacters(join(packageRoot, 'resources', 'bank'));
   const names = await listFolder(folder, '.json');
   const graded = cast.filter(({ character }) => names.includes(`${character.id}.json`));
-  return Promise.all(
+  const all = await Promise.all(
     graded.map(async ({ character, queries }) => {
       const { exam, replies } = fileSchema.parse(await readJsonInput(join(folder, `${character.id}.json`)));
       const cases = replies.map(({ query: id, from, text, grades }) => {
@@ -48,11 +50,6 @@ async function readGraded(folder: string, cast: LabelledCharacter[]): Promise<Gr
       return { character, exam, cases };
     }),
   );
-}
 
-/** Replies of known quality. A readout learns from the lessons; the exam has other characters. */
-export async function readSyllabus(): Promise<{ lessons: GradedCharacter[]; exam: GradedCharacter[] }> {
-  const resources = join(packageRoot, 'resources');
-  const all = await readGraded(join(resources, 'judging'), await readLabelledCharacters(join(resources, 'bank')));
   return { lessons: all.filter(({ exam }) => !exam), exam: all.filter(({ exam }) => exam) };
 }

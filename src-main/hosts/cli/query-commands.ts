@@ -5,7 +5,6 @@ import type { Kind, Query, QueryEdit } from '../../contract/queries';
 import { queryFormats } from '../../contract/query-calls';
 import { dropReasons } from '../../contract/writing';
 import { upload } from '../../store/input-files';
-
 import { endpointAt } from './inputs';
 import { printable } from './printable';
 import { formatOf, saveFile } from './saving';

@@ -3,7 +3,6 @@ import { compareRuns } from '../../contract/comparison';
 import { OffbookError } from '../../contract/errors';
 import type { JudgeChoice } from '../../contract/evaluation-calls';
 import { reportFormats, tunedArm, type RunView } from '../../contract/evaluations';
-
 import { describeUngraded, dimensions } from '../../contract/rubric';
 import {
   abilityCaveat,

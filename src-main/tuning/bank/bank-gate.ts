@@ -10,7 +10,6 @@ import { cautiousQuantiles, rounded } from '../calibration';
 import { measureDirections, poolDirections } from '../directions';
 import { probeLayers, readExamples } from '../examples';
 import { planFor, scoreMessage, type Gate } from '../gate';
-
 import { readMessages, type Reader } from '../readings';
 import { packVectors, unpackVectors } from '../tuning';
 import { genreOf, readBank, type LabelledCharacter } from './bank';
