@@ -12,9 +12,14 @@ export const useModels = create<ModelState>(() => ({
   selectedId: localStorage.getItem('model') ?? undefined,
 }));
 
-export async function refreshModels(wantedId = useModels.getState().selectedId): Promise<void> {
+/** Kept apart from the store, so that a refresh which began earlier cannot undo a later choice. */
+let wantedId = useModels.getState().selectedId;
+
+export async function refreshModels(chosenId?: string): Promise<void> {
+  wantedId = chosenId ?? wantedId;
   const list = await call('models.list', {});
   const selectedId = (list.find(({ id }) => id === wantedId) ?? list.at(-1))?.id;
+  wantedId ??= selectedId;
   if (selectedId) localStorage.setItem('model', selectedId);
   useModels.setState({ list, selectedId });
 }

@@ -1,6 +1,7 @@
 import type { ReactElement } from 'react';
 import type { CallOutput } from '../../src-main/contract/calls';
 import { JobStatus } from '../jobs/JobStatus';
+import { useBusy } from '../jobs/store';
 import { select } from '../selection';
 import { useTuning, type Pair } from '../tuning/store';
 import { PlanPanel } from './PlanPanel';
@@ -23,12 +24,13 @@ export default function ScoresScreen({
   ];
   const tuned = useTuning(({ tuning }) => tuning !== null) ? pair : undefined;
   const stale = useTuning(({ tuning }) => tuning?.stale);
+  const busy = useBusy();
   if (character !== id) return null;
   const toChat = (label: string): ReactElement => <button onClick={() => void select({ tab: 'Chat' })}>{label}</button>;
   const plan = tuned ? (
     <>
       {stale && <div className="banner spread">The tuning is out of date. {toChat('Go to retune')}</div>}
-      <PlanPanel key={`${tuned.model} ${run?.id}`} pair={tuned} again={run !== undefined} />
+      <PlanPanel key={`${tuned.model} ${run?.id} ${busy}`} pair={tuned} again={run !== undefined} />
     </>
   ) : (
     <section>
