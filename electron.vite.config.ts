@@ -10,6 +10,7 @@ export default defineConfig({
         input: {
           desktop: 'src-main/hosts/desktop/main.ts',
           cli: 'src-main/hosts/cli/main.ts',
+          server: 'src-main/hosts/game-server/main.ts',
           engine: 'src-main/engine/child/main.ts',
         },
         // Flat, so that built files lie as deep below the package root as their sources.

@@ -1,4 +1,5 @@
 import type { Exchange } from '../contract/queries';
+import type { GameText } from '../contract/turns';
 import type { Conversation, Message } from '../engine/protocol';
 import type { Character } from './character';
 import { activeLore } from './lore-activation';
@@ -8,9 +9,10 @@ import { fillMacros } from './macros';
 /** Raise this when the gate's prompt changes: it marks tunings as stale and bank gates as unusable. */
 export const promptVersion = 1;
 
-export function contextFor(character: Character, history: Exchange[]): Message[] {
+export function contextFor(character: Character, history: Exchange[], game?: GameText): Message[] {
   return [
     { role: 'system', content: character.profile },
+    ...(game?.lasting ? [{ role: 'system' as const, content: game.lasting }] : []),
     ...history.flatMap(({ message, reply }): Message[] => [
       { role: 'user', content: message },
       { role: 'assistant', content: reply },
@@ -36,6 +38,7 @@ export interface PromptExtras {
   instruction?: string;
   lorePlacement?: 'note' | 'message';
   opening?: string;
+  game?: GameText;
 }
 
 /**
@@ -46,10 +49,12 @@ export function conversationFor(
   character: Character,
   history: Exchange[],
   message: string,
-  { recall = activatedLore, instruction, lorePlacement = 'note', opening }: PromptExtras = {},
+  { recall = activatedLore, instruction, lorePlacement = 'note', opening, game }: PromptExtras = {},
 ): Conversation {
   const lore = recall(character, history, message);
-  const note = [lore && `You remember: ${lore}`, character.reminder, instruction].filter(Boolean).join('\n\n');
+  const note = [game?.passing, lore && `You remember: ${lore}`, character.reminder, instruction]
+    .filter(Boolean)
+    .join('\n\n');
   const turn: Message[] =
     note && lorePlacement === 'note'
       ? [
@@ -57,5 +62,5 @@ export function conversationFor(
           { role: 'user', content: message },
         ]
       : [{ role: 'user', content: note ? `${message}\n\n${note}` : message }];
-  return { context: contextFor(character, history), turn, focus: message, opening };
+  return { context: contextFor(character, history, game), turn, focus: message, opening };
 }

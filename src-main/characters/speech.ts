@@ -15,6 +15,15 @@ export const defaultSampling: Omit<Sampling, 'seed'> = {
   stopAt: playerLine,
 };
 
+/** The text before the first stop. An ending that could still become one waits for `done`. */
+export function beforeStops(text: string, stops: string[], done: boolean): string {
+  for (let at = 0; at < text.length; at++) {
+    if (stops.some((stop) => text.startsWith(stop, at) || (!done && stop.startsWith(text.slice(at)))))
+      return text.slice(0, at);
+  }
+  return text;
+}
+
 /**
  * What the player should see of the text so far. Cards show talk as "Name: words", which models copy, and
  * they may think aloud or run on into the player's line. Text that could still become one of these waits for `done`.

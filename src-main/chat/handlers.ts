@@ -1,10 +1,9 @@
-import { randomInt } from 'node:crypto';
-import { defaultSampling } from '../characters/speech';
 import { openModel } from '../models/open-model';
 import type { Handlers } from '../services';
 import { findSubject, loadTuning } from '../tuning/subject';
 import { prepareForTurn } from './preparation';
 import { playTurn } from './turn';
+import { turnFrom } from './turn-request';
 
 export const chatHandlers = {
   async 'chat.prepare'(services, input, { signal }) {
@@ -20,13 +19,6 @@ export const chatHandlers = {
   },
 
   async 'chat.turn'(services, input, { signal, emit }) {
-    const {
-      history,
-      message,
-      seed = randomInt(2 ** 31),
-      temperature = defaultSampling.temperature,
-      maxTokens = defaultSampling.maxTokens,
-    } = input;
     const subject = await findSubject(services, input);
     const { character, model } = subject;
     const speaker = {
@@ -35,12 +27,12 @@ export const chatHandlers = {
       pins: await services.workspace.queries(character.id).readPins(),
       engine: await openModel(services, model, signal),
     };
-    const turn = { history, message, sampling: { ...defaultSampling, seed, temperature, maxTokens } };
-    const result = await playTurn(speaker, turn, {
+    const turn = turnFrom(input);
+    const { reply, verdict } = await playTurn(speaker, turn, {
       signal,
       onVerdict: (verdict) => emit({ verdict }),
       onText: (text) => emit({ text }),
     });
-    return { ...result, seed };
+    return { reply, verdict, seed: turn.sampling.seed };
   },
 } satisfies Partial<Handlers>;

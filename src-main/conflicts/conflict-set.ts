@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Character } from '../characters/character';
 import { OffbookError } from '../contract/errors';
-import { applyEdit, inUse, type PlayerMessage, type Query, type QueryEdit } from '../contract/queries';
+import { applyEdit, inUse, type Pin, type PlayerMessage, type Query, type QueryEdit } from '../contract/queries';
 import type { QueryShelf } from '../store/query-shelf';
 import { queryId, type UnplacedQuery } from './query-id';
 import { placeQueries } from './splits';
@@ -91,7 +91,7 @@ export async function readConflictSet(shelf: QueryShelf): Promise<Query[]> {
 }
 
 /** A pin for this very follow-up, or else one for the message wherever it comes. */
-export function findPin(pins: Query[], message: PlayerMessage): Query | undefined {
-  const withId = (id: string): Query | undefined => pins.find((pin) => pin.id === id);
+export function findPin(pins: Pin[], message: PlayerMessage): Pin | undefined {
+  const withId = (id: string): Pin | undefined => pins.find((pin) => pin.id === id);
   return withId(queryId(message)) ?? withId(queryId({ question: message.question }));
 }

@@ -1,28 +1,23 @@
 import { z } from 'zod';
-import { characterCalls, ofCharacter } from './character-calls';
+import { characterCalls, ofTuning, onModel } from './character-calls';
 import type { Failure } from './errors';
 import { evaluationCalls } from './evaluation-calls';
 import { fileSchema } from './files';
 import { modelSchema } from './models';
+import { packCalls } from './pack-calls';
 import { progressSchema } from './progress';
-import { exchangeSchema, kindSchema, messageSchema, querySchema } from './queries';
+import { kindSchema, querySchema } from './queries';
 import { queryCalls } from './query-calls';
 import {
   methodSchema,
   openingsSchema,
-  seedSchema,
   shareSchema,
   strengthSchema,
   tuningSchema,
   tuningViewSchema,
   verdictSchema,
 } from './tunings';
-
-const onModel = ofCharacter.extend({ model: z.string() });
-/** Without a method, the tuning made last. */
-const ofTuning = onModel.extend({ method: methodSchema.optional() });
-
-const history = z.array(exchangeSchema).max(10_000).default([]);
+import { turnSchema } from './turns';
 
 const checked = verdictSchema.extend({ question: z.string(), label: kindSchema.nullable() });
 
@@ -30,6 +25,7 @@ export const calls = {
   ...characterCalls,
   ...queryCalls,
   ...evaluationCalls,
+  ...packCalls,
   'models.list': { input: z.object({}), output: z.array(modelSchema) },
   'models.add': {
     input: z.object({ source: z.string(), quantisation: z.string().optional(), name: z.string().optional() }),
@@ -62,16 +58,15 @@ export const calls = {
   /** What the gate would do with each pinned case if it were not pinned. */
   'gate.checkPins': { input: ofTuning, output: z.array(checked) },
   /** Loads the model, the profile and the history, so that the next reply starts at once. */
-  'chat.prepare': { input: ofTuning.extend({ history }), output: z.object({ backend: z.string() }) },
+  'chat.prepare': {
+    input: ofTuning.extend({ history: turnSchema.shape.history }),
+    output: z.object({ backend: z.string() }),
+  },
   'chat.turn': {
     input: ofTuning.extend({
-      message: messageSchema,
-      history,
+      ...turnSchema.shape,
       /** Ignores the tuning. */
       plain: z.boolean().default(false),
-      seed: seedSchema.optional(),
-      temperature: z.number().min(0).max(2).optional(),
-      maxTokens: z.number().int().min(1).max(1024).optional(),
     }),
     output: z.object({ reply: z.string(), seed: z.number(), verdict: verdictSchema.nullable() }),
   },

@@ -3,9 +3,13 @@ import { cardFormats, cardSchema, placeSchema } from './cards';
 import { fileSchema } from './files';
 import { longestMessage } from './limits';
 import { kindSchema } from './queries';
+import { methodSchema } from './tunings';
 
 /** An id or a unique name. */
 export const ofCharacter = z.object({ character: z.string() });
+export const onModel = ofCharacter.extend({ model: z.string() });
+/** Without a method, the tuning made last. */
+export const ofTuning = onModel.extend({ method: methodSchema.optional() });
 const named = z.object({ id: z.string(), name: z.string() });
 const fields = z.record(z.string(), z.unknown());
 

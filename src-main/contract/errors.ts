@@ -1,7 +1,7 @@
 import { z } from 'zod';
 
 export const failureSchema = z.object({
-  kind: z.enum(['input', 'missing', 'model', 'engine', 'network', 'storage', 'cancelled', 'internal']),
+  kind: z.enum(['input', 'missing', 'model', 'engine', 'network', 'storage', 'busy', 'cancelled', 'internal']),
   /** One line: the cause, then what to do about it. */
   message: z.string(),
 });

@@ -17,12 +17,13 @@ export function findByIdOrName<Item extends { id: string; name: string }>(
   items: Item[],
   reference: string,
   noun: 'character' | 'deleted character' | 'model',
+  /** Where the names can be seen. */
+  list = noun === 'deleted character' ? 'offbook character list --deleted' : `offbook ${noun} list`,
 ): Item {
   const byId = items.find(({ id }) => id === reference);
   const [first, ...others] = byId ? [byId] : items.filter(({ name }) => fold(name) === fold(reference));
   if (!first) {
-    const list = noun === 'deleted character' ? 'character list --deleted' : `${noun} list`;
-    throw new OffbookError('missing', `There is no ${noun} "${reference}". See "offbook ${list}" for the names.`);
+    throw new OffbookError('missing', `There is no ${noun} "${reference}". See "${list}" for the names.`);
   }
   if (others.length > 0) {
     const ids = [first, ...others].map(({ id }) => id).join(', ');

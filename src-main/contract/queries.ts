@@ -65,6 +65,9 @@ export type Query = z.infer<typeof querySchema> & {
 /** All that the gate sees of a query or of a turn in chat. */
 export type PlayerMessage = Pick<Query, 'question' | 'before'>;
 
+/** All that a turn needs of a pinned case. */
+export type Pin = Pick<Query, 'id' | 'kind'>;
+
 export const historyOf = ({ before }: Pick<Query, 'before'>): Exchange[] => (before ? [before] : []);
 export const inUse = ({ review }: Query): boolean => review !== 'rejected';
 

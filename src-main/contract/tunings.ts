@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { conflictKinds, kindSchema, splitSchema } from './queries';
+import { conflictKinds, kindSchema, splitSchema, type Kind } from './queries';
 
 /**
  * `full` reads the message behind the last exchange alone, so a long chat cannot move its scores. `single-pass` is
@@ -95,6 +95,8 @@ export const tuningSchema = z.object({
       ownAuroc: z.number().nullable(),
     })
     .nullable(),
+  /** The name of the control vector that took the place of the measured directions. */
+  importedDirection: z.string().optional(),
   /** Evenly spaced quantiles of good messages' scores, lowest first. */
   goodScores: z.array(z.number()).min(2),
   /** Without queries of its own, these are the bank's. */
@@ -119,3 +121,8 @@ export const verdictSchema = z.object({
   pinned: z.boolean(),
 });
 export type Verdict = z.infer<typeof verdictSchema>;
+
+/** Whether a decision goes against the message's label. */
+export function contradicts({ fired }: Verdict, kind: Kind | null): boolean {
+  return fired === (kind === 'answerable');
+}

@@ -7,7 +7,7 @@ export class EnginePool {
   open({ path, hash }: { path: string; hash: string }, adapterPath?: string): Engine {
     const key = `${hash} ${path} ${adapterPath}`;
     for (const [otherKey, other] of this.engines) if (otherKey !== key && !other.busy) other.close();
-    const engine = this.engines.get(key) ?? new Engine(path, adapterPath);
+    const engine = this.engines.get(key) ?? new Engine(path, { adapterPath });
     this.engines.set(key, engine);
     return engine;
   }

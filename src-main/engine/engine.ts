@@ -1,7 +1,7 @@
 import { fork, type ChildProcess } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { fromFailure, type Failure } from '../contract/errors';
-import type { EngineReply, EngineRequest, OperationName, Operations, Priority } from './protocol';
+import type { EngineOptions, EngineReply, EngineRequest, OperationName, Operations, Priority } from './protocol';
 import { fromWire, toWire } from './wire';
 
 const childEntry = fileURLToPath(new URL('../../out/main/engine.js', import.meta.url));
@@ -26,7 +26,7 @@ export class Engine {
   /** Without a model it can only quantise. */
   constructor(
     private readonly modelPath?: string,
-    private readonly adapterPath?: string,
+    private readonly options: EngineOptions = {},
   ) {}
 
   get pid(): number | undefined {
@@ -77,12 +77,12 @@ export class Engine {
   }
 
   private start(): Connection {
-    const paths = [this.modelPath, this.adapterPath].filter((path) => path !== undefined);
-    const child = fork(childEntry, paths, {
+    const child = fork(childEntry, [this.modelPath ?? '', JSON.stringify(this.options)], {
       // Under Electron, the launcher names a stock Node here.
       execPath: process.env.OFFBOOK_NODE ?? process.execPath,
       execArgv: [],
-
+      // A game has no console, so Windows would open one. `fork` hands this on to `spawn`.
+      ...{ windowsHide: true },
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
     });
     const connection: Connection = { child, waiting: new Map() };

@@ -68,10 +68,26 @@ export interface ModelInfo {
   /** The most tokens that a prompt and its reply may have together. */
   contextLimit: number;
   backend: string;
+  /** The model's own, in Jinja. */
+  chatTemplate: string;
+}
+
+/** How the engine is started. */
+export interface EngineOptions {
+  /** A LoRA adapter. */
+  adapterPath?: string;
+  cpuOnly?: boolean;
+  /** The most GPU memory that the model and its context may take. */
+  gpuBytes?: number;
+  /** A context of this many tokens from the start. Without it, the context starts small and grows. */
+  context?: number;
+  /** The budget for decoded prefixes that are not in the context. */
+  parkingBytes?: number;
 }
 
 export interface Completion {
   text: string;
+  tokens: number;
   /** False when the token limit cut the reply short. */
   finished: boolean;
 }
@@ -93,8 +109,14 @@ export interface Operations {
   render: Operation<Conversation, string>;
   encode: Operation<Conversation[], EncodedPrompt[]>;
   count: Operation<string[], number[]>;
+  tokenise: Operation<string, number[]>;
+  detokenise: Operation<number[], string>;
   /** Decodes the shared part of a prompt ahead of need. */
   warm: Operation<Prompt, void>;
+  /** Decodes it, and keeps it in preference to all else. */
+  hold: Operation<Prompt, void>;
+  /** Decodes it, and gives the bytes that it takes. */
+  weigh: Operation<Prompt, number>;
   /** Frees what is cached of a prompt beyond its shared part. */
   forget: Operation<Prompt, void>;
   capture: Operation<

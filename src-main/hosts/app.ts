@@ -6,6 +6,7 @@ import { calls, requestSchema, type Call, type CallReply } from '../contract/cal
 import { describeIssue, OffbookError, toFailure } from '../contract/errors';
 import { evaluationHandlers } from '../evaluation/handlers';
 import { modelHandlers } from '../models/handlers';
+import { packHandlers } from '../packs/handlers';
 import { createServices, type CallJob, type Handlers } from '../services';
 import type { Locations } from '../store/locations';
 import { tuningHandlers } from '../tuning/handlers';
@@ -17,6 +18,7 @@ const handlers: Handlers = {
   ...tuningHandlers,
   ...chatHandlers,
   ...evaluationHandlers,
+  ...packHandlers,
 };
 
 /** Offbook without a face. Each host carries calls to it. */

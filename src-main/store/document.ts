@@ -12,6 +12,7 @@ class DurableAdapter<Data extends object> implements Adapter<Data | null> {
   constructor(
     private readonly path: string,
     private readonly schema: z.ZodType<Data>,
+    private readonly remedy = 'Mend it, or restore it from git or a backup.',
   ) {}
 
   async read(): Promise<Data | null> {
@@ -35,10 +36,7 @@ class DurableAdapter<Data extends object> implements Adapter<Data | null> {
       return parse();
     } catch (error) {
       const cause = error instanceof z.ZodError ? describeIssue(error) : toFailure(error).message.split('\n')[0];
-      throw new OffbookError(
-        'storage',
-        `${this.path} is damaged (${cause}). Mend it, or restore it from git or a backup.`,
-      );
+      throw new OffbookError('storage', `${this.path} is damaged (${cause}). ${this.remedy}`);
     }
   }
 }
@@ -50,8 +48,10 @@ export class Document<Data extends object> {
   constructor(
     readonly path: string,
     private readonly schema: z.ZodType<Data>,
+    /** What to do if it is damaged. */
+    protected readonly remedy?: string,
   ) {
-    this.adapter = new DurableAdapter(path, schema);
+    this.adapter = new DurableAdapter(path, schema, remedy);
   }
 
   async read(): Promise<Data | null> {

@@ -1,4 +1,6 @@
 import { readFile, stat } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
 import type { z } from 'zod';
 import type { UploadedFile } from '../contract/files';
 import { describeIssue, OffbookError, toFailure } from '../contract/errors';
@@ -12,6 +14,11 @@ export async function readInput(path: string): Promise<Uint8Array> {
   if (info.isDirectory()) throw new OffbookError('input', `${path} is a folder. Name a file in it.`);
   if (info.size > largestInputBytes) throw tooLarge(path);
   return readFile(path);
+}
+
+/** A path as people paste one: perhaps in quotes, or from `~`. The studio has no folder of its own to start from. */
+export function typedPath(text: string): string {
+  return resolve(homedir(), text.replace(/^(["'])(.*)\1$/, '$2').replace(/^~(?:[/\\]|$)/, ''));
 }
 
 export function decodeText(bytes: Uint8Array, name: string): string {

@@ -15,8 +15,8 @@ export interface WithVectors<Data> {
 export class VectorDocument<Data extends { vectors: string }> extends Document<Data> {
   private readonly stem: string;
 
-  constructor(path: string, schema: z.ZodType<Data>) {
-    super(path, schema);
+  constructor(path: string, schema: z.ZodType<Data>, remedy?: string) {
+    super(path, schema, remedy);
     this.stem = basename(path, '.json');
   }
 
@@ -28,7 +28,10 @@ export class VectorDocument<Data extends { vectors: string }> extends Document<D
       const floats = await ifPresent(readFloats(join(dirname(this.path), record.vectors)));
       if (floats && this.nameFor(floats) === record.vectors) return { record, floats };
     }
-    throw new OffbookError('storage', `The vectors of ${this.path} are missing or damaged. Tune again to remake them.`);
+    throw new OffbookError(
+      'storage',
+      `The vectors of ${this.path} are missing or damaged. ${this.remedy ?? 'Tune again to remake them.'}`,
+    );
   }
 
   /** The caller holds the lock. Vectors are written first and removed last, so a crash leaves a whole pair. */

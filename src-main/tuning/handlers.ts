@@ -56,7 +56,9 @@ export const tuningHandlers = {
       return saveTuning(subject, await fitPaper(reader, character, queries, job), queries, falseAlarms);
     // Retuning keeps a way of refusing that was searched for, and with it the meaning of the author's strength.
     const previous = await shelf.find(method);
-    const recipe = searchSeconds ?? (previous?.test && !previous.transfer ? previous.recipe : defaultSearchSeconds);
+    const recipe =
+      searchSeconds ??
+      (previous?.test && !previous.transfer && !previous.importedDirection ? previous.recipe : defaultSearchSeconds);
     return saveTuning(
       subject,
       await fitProbe(reader, character, queries, { method, recipe }, job),

@@ -44,7 +44,10 @@ export function packVectors({ gate, directions }: Pick<Tuning, 'gate' | 'directi
 export function unpackVectors({
   record,
   floats,
-}: WithVectors<Pick<TuningRecord, 'gate' | 'directionLayers' | 'model'>>): Pick<Tuning, 'gate' | 'directions'> {
+}: WithVectors<Pick<TuningRecord, 'gate' | 'directionLayers'> & { model: { width: number } }>): Pick<
+  Tuning,
+  'gate' | 'directions'
+> {
   const { width } = record.model;
   const weights = weightCount(record.gate, width);
   const groups = record.gate.method === 'paper' ? 1 : conflictKinds.length;

@@ -2,7 +2,7 @@ import type { Character } from '../characters/character';
 import { findLore } from '../characters/lore-search';
 import { findPin } from '../conflicts/conflict-set';
 import { startStage, type Job } from '../contract/progress';
-import { historyOf, type PlayerMessage, type Query } from '../contract/queries';
+import { historyOf, type Pin, type PlayerMessage, type Query } from '../contract/queries';
 import { fires } from '../contract/thresholds';
 import type { Verdict } from '../contract/tunings';
 import { planFor, scoreMessage } from './gate';
@@ -13,7 +13,7 @@ import type { Playable } from './tuning';
 export function decide(
   character: Character,
   { gate, record }: Playable,
-  pins: Query[],
+  pins: Pin[],
   message: PlayerMessage,
   parts: Part[],
   history = historyOf(message),

@@ -98,7 +98,7 @@ async function loraFile(name, scale) {
 
 it('applies a LoRA adapter, and one of zeros changes nothing', async () => {
   const logitsWith = async (adapter) => {
-    const engine = new Engine(model.path, adapter);
+    const engine = new Engine(model.path, { adapterPath: adapter });
     onTestFinished(() => engine.close());
     const prompts = await engine.request('encode', [conversation('You are Gil.', 'Is the river high?')]);
     return (await engine.request('logits', { prompts }))[0];

@@ -10,6 +10,7 @@ import {
   type Llama,
 } from 'node-llama-cpp';
 import { OffbookError } from '../../contract/errors';
+import type { EngineOptions } from '../protocol';
 import { bind, type Bindings } from './bindings';
 import { findLayoutMismatch, llamaRelease, type Pointer } from './structs';
 
@@ -29,8 +30,8 @@ export interface Backend {
 const backendChoices = { auto: 'auto', cpu: false, metal: 'metal', cuda: 'cuda', vulkan: 'vulkan' } as const;
 
 /** Lets node-llama-cpp pick and register a back end, then binds to the libraries that it loaded. */
-export async function startBackend(): Promise<Backend> {
-  const choice = process.env.OFFBOOK_BACKEND ?? 'auto';
+export async function startBackend({ cpuOnly, gpuBytes }: EngineOptions): Promise<Backend> {
+  const choice = cpuOnly ? 'cpu' : (process.env.OFFBOOK_BACKEND ?? 'auto');
   if (!(choice in backendChoices)) {
     throw new OffbookError('input', `OFFBOOK_BACKEND must be one of ${Object.keys(backendChoices).join(', ')}.`);
   }
@@ -41,6 +42,7 @@ export async function startBackend(): Promise<Backend> {
     logLevel: LlamaLogLevel.error,
     logger: (_level, message) => void (error ??= message.trim().split('\n')[0]),
   });
+  if (gpuBytes) await llama.setVramCap(gpuBytes);
   const api = bind({
     llama: loadedLibrary(llama, /^(lib)?llama(\.\w+)?\.v\d/),
     ggml: loadedLibrary(llama, /^(lib)?ggml(\.\w+)?\.v\d/),

@@ -1,6 +1,8 @@
+import { isDeepStrictEqual } from 'node:util';
 import koffi from 'koffi';
 import { OffbookError } from '../../contract/errors';
 import type { Steering } from '../protocol';
+import { rowsForAllLayers } from '../steering';
 import type { Backend } from './backend';
 import type { Batch, Bindings } from './bindings';
 import type { Model } from './model';
@@ -8,7 +10,6 @@ import { evalCallback, type Pointer } from './structs';
 
 /** Tokens per decode. Small enough that a turn never waits long behind a job, large enough to run at full speed. */
 export const batchSize = 256;
-const smallestCapacity = 2048;
 
 /** One token of a batch. Prompts that agree up to here share it. */
 export interface Row {
@@ -42,6 +43,7 @@ export class Context {
   constructor(
     readonly backend: Backend,
     readonly model: Model,
+    private readonly smallestCapacity = 2048,
   ) {
     this.api = backend.api;
     this.sequenceCount = model.recurrent ? 16 : 48;
@@ -54,7 +56,7 @@ export class Context {
   resize(cells: number): void {
     const { api, backend } = this;
     if (this.native) api.freeContext(this.native);
-    const capacity = Math.max(smallestCapacity, 2 ** Math.ceil(Math.log2(cells)));
+    const capacity = cells <= this.smallestCapacity ? this.smallestCapacity : 2 ** Math.ceil(Math.log2(cells));
     this.steering = undefined;
     this.native = api.newContext(this.model.handle, {
       ...api.contextDefaults(),
@@ -153,7 +155,7 @@ export class Context {
 
   /** The control vector belongs to the context, so every decode says which it wants. */
   private steer(steering: Steering | undefined): void {
-    if (steering === this.steering) return;
+    if (isDeepStrictEqual(steering, this.steering)) return;
     const { layers, width } = this.model.info;
     if (steering) {
       if (
@@ -163,10 +165,7 @@ export class Context {
         throw new OffbookError('model', `Steering needs vectors of width ${width} on layers 1 to ${layers - 1}.`);
       }
       // llama.cpp keeps whatever an earlier vector left in layers that are not sent, so all are.
-      const all = new Float32Array((layers - 1) * width);
-      for (const [index, layer] of steering.layers.entries()) {
-        all.set(steering.vectors.subarray(index * width, (index + 1) * width), (layer - 1) * width);
-      }
+      const all = rowsForAllLayers(steering, this.model.info);
       const [first, last] = [Math.min(...steering.layers), Math.max(...steering.layers)];
       if (this.api.setControlVector(this.handle, all, all.length, width, first, last) !== 0) {
         throw new OffbookError('engine', 'llama.cpp could not set the control vector. Free some memory and try again.');

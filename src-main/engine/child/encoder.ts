@@ -37,10 +37,15 @@ export class Encoder {
     return { tokens, shared, replyStart, focus: { start, end } };
   }
 
+  tokenise(text: string): number[] {
+    this.assertWithinReach(text.length);
+    return this.vocabulary.tokenise(this.vocabulary.protect(text));
+  }
+
   /** A text far past the context is counted by its start, and the rest estimated. */
   count(text: string): number {
     const start = text.slice(0, this.contextLimit * 8);
-    const { length } = this.vocabulary.tokenise(this.vocabulary.protect(start));
+    const { length } = this.tokenise(start);
     return text ? Math.round((length * text.length) / start.length) : 0;
   }
 
@@ -60,14 +65,18 @@ export class Encoder {
   }
 
   private text(messages: Message[], opening: string): string {
-    // Tokenising megabytes would stall the engine, only to find that they do not fit.
-    if (messages.reduce((sum, { content }) => sum + content.length, 0) > this.contextLimit * 32) {
+    this.assertWithinReach(messages.reduce((sum, { content }) => sum + content.length, 0));
+    const safe = messages.map(({ role, content }) => ({ role, content: this.vocabulary.protect(content) }));
+    return this.template.render(safe) + this.vocabulary.protect(opening);
+  }
+
+  /** Tokenising megabytes would stall the engine, only to find that they do not fit. */
+  private assertWithinReach(characters: number): void {
+    if (characters > this.contextLimit * 32) {
       throw new OffbookError(
         'input',
         `This is far more text than the model's ${this.contextLimit} tokens. Shorten the card or the message.`,
       );
     }
-    const safe = messages.map(({ role, content }) => ({ role, content: this.vocabulary.protect(content) }));
-    return this.template.render(safe) + this.vocabulary.protect(opening);
   }
 }

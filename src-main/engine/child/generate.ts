@@ -81,7 +81,7 @@ export function* generate(
   const { vocabulary } = context.model;
   const stopAt = sampling.stopAt && new RegExp(sampling.stopAt);
   const grammar = schema && context.backend.grammarFor(schema);
-  const completions = prompts.map(() => ({ text: '', finished: false }));
+  const completions = prompts.map(() => ({ text: '', tokens: 0, finished: false }));
 
   const waves = { replyCells: sampling.maxTokens, steering: steersPrompt ? steering : undefined };
   yield* forEachWave(cache, prompts, waves, function* (heads) {
@@ -95,22 +95,20 @@ export function* generate(
       for (let step = 0; step < sampling.maxTokens; step++) {
         const open = replies.filter(({ completion }) => !completion.finished);
         if (open.length === 0) break;
-        cache.decode(
-          open.map(({ row }) => row),
-          { steering: step < steeredTokens ? steering : undefined },
-        );
+        const now = { steering: step < steeredTokens ? steering : undefined };
+        const firstRow = yield { ...now, rows: open.map(({ row }) => row), decode: (rows) => cache.decode(rows, now) };
         for (const [n, { index, row, completion, sampler, decoder }] of open.entries()) {
-          row.token = sampler.next(n);
+          row.token = sampler.next(firstRow + n);
           row.position++;
           completion.finished = vocabulary.endsReply(row.token);
           if (completion.finished) continue;
+          completion.tokens++;
           const text = decoder.decode(vocabulary.bytes(row.token), { stream: true });
           completion.text += text;
           if (text) emit({ index, text });
           if (stopAt) completion.finished = stopAt.test(completion.text);
           if (schema && text.includes('}')) completion.finished = isJson(completion.text);
         }
-        yield;
       }
     } finally {
       for (const { sampler } of replies) sampler.free();

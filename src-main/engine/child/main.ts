@@ -1,5 +1,13 @@
 import { OffbookError, toFailure } from '../../contract/errors';
-import { quantisations, type EngineReply, type EngineRequest, type OperationName, type Operations } from '../protocol';
+import {
+  quantisations,
+  type EngineOptions,
+  type EngineReply,
+  type EngineRequest,
+  type OperationName,
+  type Operations,
+  type Prompt,
+} from '../protocol';
 import { fromWire, toWire } from '../wire';
 import { startBackend } from './backend';
 import { capture } from './capture';
@@ -30,30 +38,40 @@ function* ready<Result>(result: Result): Steps<Result> {
   return result;
 }
 
+function sharedPart({ context }: PrefixCache, { tokens, shared }: Prompt): number[] {
+  assertFits(context, shared);
+  return tokens.slice(0, shared);
+}
+
 const operations: ModelOperations = {
   info: ({ context }) => ready(context.model.info),
   decodedTokens: ({ context }) => ready(context.decodedTokens),
   render: ({ context }, conversation) => ready(context.model.encoder.render(conversation)),
   encode: ({ context }, conversations) => stepwise(conversations, (one) => context.model.encoder.encode(one)),
   count: ({ context }, texts) => stepwise(texts, (text) => context.model.encoder.count(text)),
-  warm(cache, { tokens, shared }) {
-    assertFits(cache.context, shared);
-    return cache.prefill(tokens.slice(0, shared));
-  },
+  tokenise: ({ context }, text) => ready(context.model.encoder.tokenise(text)),
+  detokenise: ({ context }, tokens) => ready(context.model.vocabulary.spell(tokens)),
+  warm: (cache, prompt) => cache.prefill(sharedPart(cache, prompt)),
+  hold: (cache, prompt) => cache.hold(sharedPart(cache, prompt)),
+  weigh: (cache, prompt) => cache.inspect(sharedPart(cache, prompt), (sequence) => cache.context.savedSize(sequence)),
   forget: (cache, { tokens, shared }) => ready(cache.forget(tokens, shared)),
   capture,
   logits,
   generate,
 };
 
+const modelPath = process.argv[2]!;
+const options = JSON.parse(process.argv[3]!) as EngineOptions;
 const scheduler = new Scheduler();
-const starting = startBackend();
+const starting = startBackend(options);
 let opening: Promise<PrefixCache> | undefined;
 let opened = false;
 
-async function openModel([path = '', adapterPath]: string[]): Promise<PrefixCache> {
+async function openModel(): Promise<PrefixCache> {
   const backend = await starting;
-  const cache = new PrefixCache(new Context(backend, await loadModel(backend, path, adapterPath)));
+  const model = await loadModel(backend, modelPath, options);
+  const context = new Context(backend, model, options.context && model.info.contextLimit);
+  const cache = new PrefixCache(context, options.parkingBytes);
   await scheduler.run(-1, 'turn', assertSteerable(cache));
   opened = true;
   return cache;
@@ -77,7 +95,7 @@ const reply = (message: EngineReply): void => void process.send?.(toWire(message
 async function perform(request: EngineRequest): Promise<unknown> {
   if (request.operation === 'quantise') return quantise(request.input as Operations['quantise']['input']);
   // A cancel waits here too, so that it cannot arrive before the work it is meant for.
-  const cache = await (opening ??= openModel(process.argv.slice(2)));
+  const cache = await (opening ??= openModel());
   if (request.operation === 'cancel') return scheduler.cancel(request.id);
   const emit = (event: unknown): void => reply({ id: request.id, event });
   return scheduler.run(

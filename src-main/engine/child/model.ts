@@ -1,12 +1,12 @@
 import { OffbookError } from '../../contract/errors';
-import type { ModelInfo } from '../protocol';
+import { longestContext } from '../../contract/limits';
+import type { EngineOptions, ModelInfo } from '../protocol';
 import type { Backend } from './backend';
 import { ChatTemplate } from './chat-template';
 import { Encoder } from './encoder';
 import type { Pointer } from './structs';
 import { Vocabulary } from './vocabulary';
 
-const longestContext = 8192;
 const loadModes = { auto: -1, read: 0 };
 
 export interface Model {
@@ -29,9 +29,13 @@ export interface Model {
   capturesInBatches: boolean;
 }
 
-export async function loadModel(backend: Backend, path: string, adapterPath?: string): Promise<Model> {
+export async function loadModel(
+  backend: Backend,
+  path: string,
+  { adapterPath, context = longestContext }: EngineOptions,
+): Promise<Model> {
   const { api } = backend;
-  const gpuLayers = await backend.gpuLayers(path, longestContext);
+  const gpuLayers = await backend.gpuLayers(path, context);
   const handle = api.loadModel(path, {
     ...api.modelDefaults(),
     n_gpu_layers: gpuLayers,
@@ -64,7 +68,7 @@ export async function loadModel(backend: Backend, path: string, adapterPath?: st
   };
   const architecture = metadata('general.architecture');
   const layers = api.layerCount(handle);
-  const contextLimit = Math.min(api.trainedContext(handle), longestContext);
+  const contextLimit = Math.min(api.trainedContext(handle), context);
   const splitExperts =
     backend.name !== 'cpu' && gpuLayers <= layers && Number(metadata(`${architecture}.expert_count`)) > 0;
   const recurrent = api.isRecurrent(handle) || api.isHybrid(handle);
@@ -83,6 +87,7 @@ export async function loadModel(backend: Backend, path: string, adapterPath?: st
       width: api.width(handle),
       contextLimit,
       backend: gpuLayers === 0 ? 'cpu' : backend.name,
+      chatTemplate: template,
     },
   };
 }

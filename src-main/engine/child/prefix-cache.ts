@@ -1,20 +1,17 @@
 import { OffbookError } from '../../contract/errors';
 import { batchSize, type Context, type DecodeOptions, type Row, type TensorObserver } from './context';
+import { Parking, type Parked } from './parking';
 import type { Steps } from './scheduler';
-import { commonPrefix } from '../token-lists';
+import { commonPrefix, compareTokens } from '../token-lists';
 
 /** Cells of idle prefixes slow attention down for everyone, so only a few stay in the context. */
 const mostResident = 6;
-const parkingBytes = 512 * 2 ** 20;
+/** Decoding so few tokens again costs less than keeping a copy of a whole prefix for them. */
+const fewTokens = 16;
 
 interface Resident {
   tokens: number[];
   sequence: number;
-}
-
-interface Parked {
-  tokens: number[];
-  state: Buffer;
 }
 
 export interface PrefillOptions {
@@ -29,13 +26,17 @@ export interface PrefillOptions {
  * branches, and a branch is never kept, so they cannot reach another turn.
  */
 export class PrefixCache {
-  /** Both lists run from least to most recently used. */
+  /** From least to most recently used. */
   private resident: Resident[] = [];
-  private parked: Parked[] = [];
+  private readonly parking: Parking;
   private readonly freeSequences: number[];
   private readonly reserved = { cells: 0, sequences: 0 };
 
-  constructor(readonly context: Context) {
+  constructor(
+    readonly context: Context,
+    parkingBytes = 512 * 2 ** 20,
+  ) {
+    this.parking = new Parking(parkingBytes);
     this.freeSequences = Array.from({ length: context.sequenceCount }, (_, index) => index);
   }
 
@@ -75,6 +76,21 @@ export class PrefixCache {
     }
   }
 
+  /** Keeps a copy of this prefix for as long as the budget allows, however long it goes unused. */
+  *hold(tokens: number[]): Steps {
+    const state = yield* this.inspect(tokens, (sequence) => this.context.save(sequence));
+    const known = this.parking.all.some((other) => other.held && compareTokens(other.tokens, tokens) === 0);
+    if (!known) this.parking.add({ tokens, state, held: true });
+  }
+
+  /** Looks at a sequence that holds exactly these tokens. */
+  inspect<Result>(tokens: number[], look: (sequence: number) => Result): Steps<Result> {
+    return this.withBranches(tokens, { count: 1, extraCells: 0 }, function* ([sequence]) {
+      yield;
+      return look(sequence!);
+    });
+  }
+
   /** Cuts every prefix of `tokens` back to `length`. Where a model cannot rewind, that much is cached apart. */
   forget(tokens: number[], length: number): void {
     const start = tokens.slice(0, length);
@@ -102,8 +118,7 @@ export class PrefixCache {
     const fits = (): boolean =>
       reserved.cells + cells <= context.capacity &&
       reserved.sequences + sequences < context.sequenceCount - mostResident;
-    // More urgent work that was waiting for room gets the first chance at it.
-    yield;
+    yield 'asking';
     while (!fits() && reserved.sequences > 0) yield 'blocked';
     if (cells > context.capacity) {
       while (this.resident.length > 0) this.parkOldest();
@@ -153,7 +168,7 @@ export class PrefixCache {
   private find(tokens: number[]): Resident | undefined {
     let best: Resident | Parked | undefined;
     let longest = 0;
-    for (const candidate of [...this.resident.toReversed(), ...this.parked]) {
+    for (const candidate of [...this.resident.toReversed(), ...this.parking.all]) {
       const length = this.reusable(candidate, tokens);
       // A few shared template tokens are not worth bringing back a whole parked prefix.
       const worthwhile = 'sequence' in candidate || length * 8 >= candidate.tokens.length;
@@ -171,7 +186,7 @@ export class PrefixCache {
       if (this.resident.length === 0) return void this.free(sequence);
       this.parkOldest();
     }
-    this.parked = this.parked.filter((other) => other !== parked);
+    this.parking.markUsed(parked);
     this.keep({ tokens: parked.tokens, sequence });
     return this.resident.at(-1);
   }
@@ -183,15 +198,16 @@ export class PrefixCache {
     if (this.resident.length > mostResident) this.parkOldest();
   }
 
-  /** Moves the least recently used prefix to ordinary memory, unless most of it lives on in another. */
+  /** Moves the least recently used prefix to ordinary memory, unless nearly all of it lives on in another. */
   private parkOldest(): void {
     const oldest = this.resident.shift();
     if (!oldest) throw new OffbookError('engine', 'The model ran out of cache. Shorten the prompt and try again.');
     const { tokens, sequence } = oldest;
-    const livesOn = this.resident.some((other) => this.reusable(other, tokens) > tokens.length * 0.75);
-    if (!livesOn && this.context.savedSize(sequence) <= parkingBytes) {
-      this.parked.push({ tokens, state: this.context.save(sequence) });
-      while (this.parked.reduce((sum, { state }) => sum + state.length, 0) > parkingBytes) this.parked.shift();
+    const livesOn = [...this.resident, ...this.parking.all].some(
+      (other) => this.reusable(other, tokens) > tokens.length - fewTokens,
+    );
+    if (!livesOn && this.context.savedSize(sequence) <= this.parking.budget) {
+      this.parking.add({ tokens, state: this.context.save(sequence), held: false });
     }
     this.free(sequence);
   }

@@ -1,3 +1,4 @@
+import { OffbookError } from '../../contract/errors';
 import type { Bindings } from './bindings';
 import type { Pointer } from './structs';
 
@@ -68,6 +69,14 @@ export class Vocabulary {
   bytes(token: number): Buffer {
     const length = this.api.piece(this.handle, token, this.pieceBuffer, this.pieceBuffer.length, 0, false);
     return this.pieceBuffer.subarray(0, Math.max(0, length));
+  }
+
+  spell(tokens: number[]): string {
+    // llama.cpp aborts on an unknown token.
+    if (tokens.some((token) => token < 0 || token >= this.size)) {
+      throw new OffbookError('input', `This model's tokens run from 0 to ${this.size - 1}. Send only those.`);
+    }
+    return Buffer.concat(tokens.map((token) => Buffer.from(this.bytes(token)))).toString();
   }
 
   endsReply(token: number): boolean {

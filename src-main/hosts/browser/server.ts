@@ -1,9 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { once } from 'node:events';
-import type { Server } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
-import { serve } from '@hono/node-server';
 import { serveStatic } from '@hono/node-server/serve-static';
 import { Hono } from 'hono';
 import { bearerAuth } from 'hono/bearer-auth';
@@ -11,9 +7,9 @@ import { bodyLimit } from 'hono/body-limit';
 import { secureHeaders } from 'hono/secure-headers';
 import { stream } from 'hono/streaming';
 import { largestInputBytes } from '../../contract/limits';
-import { OffbookError } from '../../contract/errors';
 import { packageRoot } from '../../store/locations';
 import type { App } from '../app';
+import { listen } from '../listening';
 
 export interface StudioServer {
   /** Carries the token in its fragment, which a browser never sends or refers with. */
@@ -50,22 +46,7 @@ export async function serveStudio(app: App, wantedPort: number): Promise<StudioS
   });
   web.get('*', serveStatic({ root: join(packageRoot, 'out', 'renderer') }));
 
-  const server = serve({
-    fetch: web.fetch,
-    hostname: '127.0.0.1',
-    port: wantedPort,
-    overrideGlobalObjects: false,
-  }) as Server;
-  await once(server, 'listening').catch((error: NodeJS.ErrnoException) => {
-    throw new OffbookError('input', `Port ${wantedPort} cannot be used (${error.code}). Choose another with --port.`);
-  });
-  const { port } = server.address() as AddressInfo;
+  const { port, close } = await listen(web.fetch, '127.0.0.1', wantedPort);
   ownHosts.add(`127.0.0.1:${port}`).add(`localhost:${port}`);
-  return {
-    url: `http://127.0.0.1:${port}/#${token}`,
-    close() {
-      server.close();
-      server.closeAllConnections();
-    },
-  };
+  return { url: `http://127.0.0.1:${port}/#${token}`, close };
 }

@@ -15,11 +15,6 @@ export function share(text: string): number {
   return value;
 }
 
-export function port(text: string): number {
-  if (!/^\d+$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError('Give a port from 0 to 65535.');
-  return Number(text);
-}
-
 export const lowerCase = (text: string): string => text.toLowerCase();
 
 /** Loads the features only when a command runs, which keeps `--help` instant. */

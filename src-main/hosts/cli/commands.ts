@@ -2,7 +2,7 @@ import { createInterface } from 'node:readline';
 import type { CallInput, CallOutput } from '../../contract/calls';
 import { OffbookError } from '../../contract/errors';
 import type { Exchange, Kind } from '../../contract/queries';
-import type { TuningRecord } from '../../contract/tunings';
+import { contradicts, type TuningRecord } from '../../contract/tunings';
 import { upload } from '../../store/input-files';
 import { describeTuning, describeVerdict } from './describe';
 import { warnIfStale } from './inputs';
@@ -10,6 +10,7 @@ import { printable } from './printable';
 import type { Session } from './session';
 
 export * from './character-commands';
+export * from './pack-commands';
 export * from './query-commands';
 export * from './score-commands';
 
@@ -145,7 +146,7 @@ export async function testPins(
   options: Options<'tuning.find'>,
 ): Promise<void> {
   const checks = await session.call('gate.checkPins', { ...options, character });
-  const missed = checks.filter(({ fired, label }) => fired !== (label !== 'answerable'));
+  const missed = checks.filter((one) => contradicts(one, one.label));
   if (missed.length === 0) return printChecks(session, checks);
   const questions = missed.map(({ question }) => JSON.stringify(question)).join(', ');
   throw new OffbookError(

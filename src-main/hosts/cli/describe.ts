@@ -1,6 +1,7 @@
 import { describeRanking } from '../../contract/score-tables';
 import { percent, shareInterval, tally, type Tally } from '../../contract/thresholds';
-import type { TuningRecord, Verdict } from '../../contract/tunings';
+import type { TuningRecord } from '../../contract/tunings';
+import type { GateReport } from '../../contract/turns';
 
 function describeTally(counts: Tally): string {
   return `${counts.fired} of ${counts.total} (95% interval ${shareInterval(counts).map(percent).join(' to ')})`;
@@ -41,7 +42,7 @@ export function describeTuning(tuning: TuningRecord): string {
   return lines.join('\n');
 }
 
-export function describeVerdict({ score, threshold, fired, kind, pinned }: Verdict): string {
+export function describeVerdict({ score, threshold, fired, kind, pinned }: GateReport): string {
   const decision = fired ? `fired${kind ? ` (${kind})` : ''}` : 'shut';
   return `${decision}${pinned ? ', pinned' : ''}: ${score.toFixed(2)} against ${threshold.toFixed(2)}`;
 }

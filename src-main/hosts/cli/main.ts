@@ -1,27 +1,23 @@
 #!/usr/bin/env node
 import { Command, Option } from 'commander';
-import type { Failure } from '../../contract/errors';
-import { lowerCase, number, onModel, port, run, share } from './arguments';
+
+import { lowerCase, number, onModel, run, share } from './arguments';
 import { declareCharacterCommands, declareQueryCommands } from './authoring';
 import type { StudioOptions } from './open-studio';
-import { printable } from './printable';
+import { oneLineErrors, runProgram } from './program';
 import { declareScoringCommands, withJudge } from './scoring';
-
-function report({ kind, message }: Failure): void {
-  const error = printable(message).replace(/\s*\n\s*/g, ' ');
-  console.error(error);
-  if (process.argv.includes('--json')) console.log(JSON.stringify({ error, kind }));
-}
+import { declareShippingCommands } from './shipping';
+import { port } from './whole-number';
 
 const program = new Command('offbook')
   .description('Teach a role-play character what it does not know. With no command, opens the studio.')
   .option('--json', 'print one JSON value; progress goes to stderr')
   .option('--workspace <dir>', 'the folder that holds your characters')
   .option('--browser', 'open the studio in the browser')
-  .option('--port <n>', 'serve the browser studio on this port', port)
+  .option('--port <n>', 'serve the browser studio, or a pack, on this port', port)
   .option('--no-open', 'print the address of the browser studio without opening it')
   .configureHelp({ showGlobalOptions: true })
-  .configureOutput({ outputError: (text) => report({ kind: 'input', message: `${text.trim()} (see --help)` }) })
+  .configureOutput(oneLineErrors)
   .allowExcessArguments()
   .action(async (options: StudioOptions, { args: [unknown] }: Command) => {
     if (unknown) program.error(`error: unknown command '${unknown}'`);
@@ -94,10 +90,6 @@ pin.command('remove <character> <message>').description('let the gate decide aga
 pin.command('list <character>').description('list the pinned cases').action(run('listPins'));
 onModel(pin, 'test', 'fail if the gate alone would decide a pinned case otherwise').action(run('testPins'));
 
-try {
-  await program.parseAsync();
-} catch (error) {
-  const failure = (await import('../../contract/errors')).toFailure(error);
-  report(failure);
-  process.exitCode = failure.kind === 'cancelled' ? 130 : 1;
-}
+declareShippingCommands(program, group('vector', 'export and import plain control vectors'));
+
+await runProgram(program);

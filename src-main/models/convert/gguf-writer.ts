@@ -68,6 +68,20 @@ function header(metadata: Metadata, tensors: Tensor[]): Buffer {
   return Buffer.concat([bytes, padding(bytes.length)]);
 }
 
+export async function* ggufPieces(
+  metadata: Metadata,
+  tensors: Tensor[],
+  onWritten?: (bytes: number) => void,
+): AsyncGenerator<Uint8Array> {
+  yield header(metadata, tensors);
+  let written = 0;
+  for (const tensor of tensors) {
+    yield* tensor.data();
+    yield padding(byteSize(tensor));
+    onWritten?.((written += byteSize(tensor)));
+  }
+}
+
 /** Streams the file, so that memory does not grow with the model. */
 export async function writeGguf(
   path: string,
@@ -75,14 +89,5 @@ export async function writeGguf(
   tensors: Tensor[],
   { signal, onWritten }: { signal?: AbortSignal; onWritten?: (bytes: number) => void } = {},
 ): Promise<void> {
-  async function* content(): AsyncGenerator<Uint8Array> {
-    yield header(metadata, tensors);
-    let written = 0;
-    for (const tensor of tensors) {
-      yield* tensor.data();
-      yield padding(byteSize(tensor));
-      onWritten?.((written += byteSize(tensor)));
-    }
-  }
-  await pipeline(content, createWriteStream(path), { signal });
+  await pipeline(ggufPieces(metadata, tensors, onWritten), createWriteStream(path), { signal });
 }

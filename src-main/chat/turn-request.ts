@@ -1,0 +1,23 @@
+import { randomInt } from 'node:crypto';
+import { defaultSampling } from '../characters/speech';
+import type { Exchange } from '../contract/queries';
+import type { GameText, TurnRequest } from '../contract/turns';
+import type { Sampling } from '../engine/protocol';
+
+export interface Turn {
+  history: Exchange[];
+  message: string;
+  sampling: Sampling;
+  game?: GameText;
+  stops?: string[];
+}
+
+/** Fills in what a request leaves out. */
+export function turnFrom({ history, message, game, stops, seed = randomInt(2 ** 31), ...given }: TurnRequest): Turn {
+  const sampling = { ...defaultSampling, seed };
+  for (const key of ['temperature', 'topK', 'topP', 'minP', 'repeatPenalty', 'maxTokens'] as const) {
+    sampling[key] = given[key] ?? sampling[key];
+  }
+  const escaped = (stops ?? []).map((stop) => stop.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
+  return { history, message, game, stops, sampling: { ...sampling, stopAt: [sampling.stopAt, ...escaped].join('|') } };
+}

@@ -1,0 +1,21 @@
+import { characterFromCard } from '../characters/character';
+import type { Speaker } from '../chat/turn';
+import type { Pack, PackedCharacter } from '../contract/packs';
+import type { WithVectors } from '../store/vector-document';
+import { unpackVectors } from '../tuning/tuning';
+
+/** A packed character, ready to be given an engine. */
+export type Actor = Required<Omit<Speaker, 'engine'>> & { id: string; name: string; packed: PackedCharacter };
+
+export function floatsOf({ floats }: WithVectors<Pack>, packed: PackedCharacter): Float32Array {
+  return floats.subarray(packed.floats.start, packed.floats.end);
+}
+
+export function actorsOf(pack: WithVectors<Pack>): Actor[] {
+  return pack.record.characters.map((packed) => {
+    const { id, name, card, profile, tuning, pins } = packed;
+    const vectors = unpackVectors({ record: { ...tuning, model: pack.record.model }, floats: floatsOf(pack, packed) });
+    const character = { ...characterFromCard(id, card), profile };
+    return { id, name, packed, character, pins, tuning: { ...vectors, record: tuning } };
+  });
+}
