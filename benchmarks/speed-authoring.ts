@@ -86,10 +86,9 @@ async function compareWriters({ reader, character, offbook, peer }: Workbench): 
       .seconds;
   };
   const local = await write('2', '--model', reader.record.id);
-  const server = peer('llama-server', '--host', '127.0.0.1', '--port', '18431');
-  server.stdout?.resume();
-  const remote = await write('3', '--model', 'any', '--endpoint', 'http://127.0.0.1:18431').finally(() =>
-    server.kill(),
+  const server = await startLlamaServer(bench);
+  const remote = await write('3', '--model', 'any', '--endpoint', server.url).finally(() =>
+    server.child.kill(),
   );
   printTable('Writing 20 queries', [
     {

@@ -6,30 +6,13 @@ import { Readable } from 'node:stream';
 import { conversationFor } from '../src-main/characters/prompt';
 
 import type { Exchange } from '../src-main/contract/queries';
-import { quantile } from '../src-main/contract/thresholds';
 import { openBareModel } from './bare-llama';
-import { printTable } from './bench-setup';
 import { measure, type Workbench } from './speed-workbench';
-
-interface Timing {
-  firstWord: number;
-  /** Between streamed pieces, which are single tokens. */
-  gaps: number[];
-}
+import { printTimings, timePieces, type Timing } from './timing';
 
 const bareName = 'llama.cpp, bare';
 const turns = 12;
 const maxTokens = 40;
-
-async function timePieces(pieces: AsyncIterable<unknown>): Promise<Timing> {
-  const started = performance.now();
-  const times: number[] = [];
-  for await (const piece of pieces) if (piece !== undefined) times.push(performance.now());
-  return {
-    firstWord: (times[0] ?? performance.now()) - started,
-    gaps: times.slice(1).map((time, n) => time - times[n]!),
-  };
-}
 
 async function* callStudio({ origin, hash }: URL, name: string, input: object): AsyncGenerator<string> {
   const headers = { authorization: `Bearer ${hash.slice(1)}` };
@@ -97,28 +80,5 @@ export async function compareChat({ reader, character, queries, offbook }: Workb
     await bareModel.close();
   }
 
-  const median = (values: number[]): number =>
-    quantile(
-      values.sort((a, b) => a - b),
-      0.5,
-    );
-  const summary = (all: Timing[]): { firstWord: number; rate: number } => {
-    const warm = all.slice(1);
-    return {
-      firstWord: median(warm.map(({ firstWord }) => firstWord)),
-      rate: 1000 / median(warm.flatMap(({ gaps }) => gaps)),
-    };
-  };
-  const bare = summary(timings[bareName]!);
-  printTable(
-    `Chat: medians over ${turns} turns`,
-    Object.entries(timings).map(([name, all]) => {
-      const { firstWord, rate } = summary(all);
-      return {
-        through: name,
-        'tokens a second': `${rate.toFixed(1)} (${(rate / bare.rate).toFixed(2)}×)`,
-        'ms to the first word': `${firstWord.toFixed(0)} (${(firstWord / bare.firstWord).toFixed(2)}×)`,
-      };
-    }),
-  );
+  printTimings(`Chat: medians over ${turns} turns`, timings);
 }

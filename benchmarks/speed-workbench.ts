@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { characterFromCard, type Character } from '../src-main/characters/character';
 import { parseCard } from '../src-main/characters/library';
 import { readConflictFile } from '../src-main/conflicts/files/read';
@@ -31,12 +32,13 @@ function start(command: string, args: string[], env = process.env): ChildProcess
   });
 }
 
-/** The high-water marks of a process and its children, added up. Only Linux tells. */
-function peakBytes(pid: number): number {
+/** The high-water marks or present sizes of a process and its children, added up. Only Linux tells. */
+export function memoryOf(pid: number, figure: 'VmHWM' | 'VmRSS'): number {
   try {
-    const own = Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1] ?? 0) * 1024;
+    const own =
+      Number(new RegExp(`${figure}:\\s*(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1] ?? 0) * 1024;
     const children = readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').match(/\d+/g) ?? [];
-    return [...children].reduce((sum, child) => sum + peakBytes(Number(child)), own);
+    return [...children].reduce((sum, child) => sum + memoryOf(Number(child), figure), own);
   } catch {
     return 0;
   }
@@ -45,11 +47,25 @@ function peakBytes(pid: number): number {
 export async function measure(child: ChildProcess): Promise<{ seconds: number; peak: number }> {
   const started = performance.now();
   let peak = 0;
-  const watch = setInterval(() => (peak = Math.max(peak, peakBytes(child.pid ?? 0))), 100);
+  const watch = setInterval(() => (peak = Math.max(peak, memoryOf(child.pid ?? 0, 'VmHWM'))), 100);
   child.stdout?.resume();
   const [code] = (await once(child, 'close').finally(() => clearInterval(watch))) as [number];
   if (code !== 0) throw new Error(`${child.spawnargs.join(' ')} failed with ${code}.`);
   return { seconds: (performance.now() - started) / 1000, peak };
+}
+
+export async function startLlamaServer(
+  { peer }: Workbench,
+  ...options: string[]
+): Promise<{ url: string; child: ChildProcess }> {
+  const url = 'http://127.0.0.1:18431';
+  const child = peer('llama-server', '--host', '127.0.0.1', '--port', new URL(url).port, ...options);
+  child.stdout?.resume();
+  while (!(await fetch(`${url}/health`).catch(() => undefined))?.ok) {
+    if (child.exitCode !== null) throw new Error('llama-server did not start.');
+    await sleep(200);
+  }
+  return { url, child };
 }
 
 export async function prepareBench(reader: Reader, folder: string): Promise<Workbench> {

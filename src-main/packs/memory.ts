@@ -5,7 +5,7 @@ type Sized = Pick<Pack, 'model' | 'context' | 'characters'>;
 
 const conversationBytes = 256 * 2 ** 20;
 /** Two Node processes, and llama.cpp's working buffers. */
-const programBytes = 350 * 2 ** 20;
+const programBytes = 400 * 2 ** 20;
 
 /** The cache has room for every profile and some conversations. */
 export function memoryNeeds({ model, context: tokens, characters }: Sized): CallOutput<'packs.export'>['memory'] {

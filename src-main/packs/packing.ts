@@ -1,8 +1,8 @@
-import { basename } from 'node:path';
 import { openCard } from '../characters/library';
 import { promptVersion } from '../characters/prompt';
 import type { ParsedInput } from '../contract/calls';
 import { OffbookError } from '../contract/errors';
+import type { ModelRecord } from '../contract/models';
 import { packSchema, type Pack, type PackedCharacter } from '../contract/packs';
 import { startStage, type Job } from '../contract/progress';
 import type { Query } from '../contract/queries';
@@ -54,6 +54,12 @@ async function assertPinsHold(reader: Reader, { character, tuning, pins }: Membe
   );
 }
 
+/** The parts of a split model find each other by the end of their names. */
+function fileNameFor({ name, path }: ModelRecord): string {
+  const part = /-\d{5}-of-\d{5}(?=\.gguf$)/.exec(path)?.[0] ?? '';
+  return `${name.replace(/-\d{5}-of-\d{5}$/, '').replace(/[^\w.-]+/g, '-')}${part}.gguf`;
+}
+
 export async function makePack(
   services: Services,
   request: Request,
@@ -93,7 +99,7 @@ export async function makePack(
   const floats = concatenate(vectors);
   // Parsing drops every field that a pack has no place for, such as the model's path.
   const content = packSchema.omit({ id: true, vectors: true }).parse({
-    model: { ...model, file: basename(model.path).replace(/(\.gguf)?$/i, (ending) => ending || '.gguf') },
+    model: { ...model, file: fileNameFor(model) },
     prompt: { version: promptVersion, chatTemplate },
     context: Math.min(contextLimit, Math.max(smallestContext, Math.ceil((longestProfile + roomToTalk) / 1024) * 1024)),
     characters,

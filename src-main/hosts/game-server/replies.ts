@@ -49,18 +49,19 @@ export async function respond(
     let end = (): void => undefined;
     const begin = (gate: GateReport | null): NonNullable<typeof send> => {
       if (send) return send;
-      resolve(
-        streamSSE(context, (stream) => {
-          let written = Promise.resolve();
-          // LLMUnity takes each HTTP chunk for one event, which is how these are written.
-          send = (event) => {
-            const data = typeof event === 'string' ? event : JSON.stringify(event);
-            written = written.then(() => stream.writeSSE({ data }));
-          };
-          send(wording.first(gate));
-          return new Promise((done) => (end = () => done(written)));
-        }),
-      );
+      const response = streamSSE(context, (stream) => {
+        let written = Promise.resolve();
+        // LLMUnity takes each HTTP chunk for one event, which is how these are written.
+        send = (event) => {
+          const data = typeof event === 'string' ? event : JSON.stringify(event);
+          written = written.then(() => stream.writeSSE({ data }));
+        };
+        send(wording.first(gate));
+        return new Promise((done) => (end = () => done(written)));
+      });
+      // Hono would keep the connection open against the client's wish.
+      response.headers.delete('connection');
+      resolve(response);
       return send!;
     };
     play({ signal, onGate: begin, onText: (text) => begin(null)(wording.piece(text)) })

@@ -1,4 +1,4 @@
-import { Hono } from 'hono';
+import { Hono, type Context } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { except } from 'hono/combine';
 import { cors } from 'hono/cors';
@@ -44,7 +44,12 @@ function statusRoutes(stage: Stage): Hono<GameEnv> {
 }
 
 export function gameRoutes(stage: Stage, access: Access): Hono {
-  const tooLarge = (): never => {
+  const tooLarge = async (context: Context): Promise<never> => {
+    // A client that is still sending would see a broken connection, and not the reason.
+    await context.req.raw.body
+      ?.pipeTo(new WritableStream(), { signal: AbortSignal.timeout(500) })
+      .catch(() => undefined);
+    context.header('connection', 'close');
     throw new HTTPException(413, { message: `A request may have ${largestRequest / 2 ** 20} MB. Send less history.` });
   };
   const dialects = new Hono<GameEnv>();

@@ -1,8 +1,6 @@
-import { createReadStream } from 'node:fs';
-import { mkdir, readFile, rename, rm, stat } from 'node:fs/promises';
+import { mkdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
-import { setImmediate as pause } from 'node:timers/promises';
+
 import { Decompress } from 'fzstd';
 import { extract } from 'tar';
 import { z } from 'zod';
@@ -37,21 +35,23 @@ export async function partsFor(platform: Platform): Promise<Part[]> {
   ];
 }
 
-async function* inflated(zstd: Uint8Array): AsyncGenerator<Buffer> {
+function* inflated(zstd: Uint8Array): Generator<Buffer> {
   const step = 2 ** 18;
   const ready: Buffer[] = [];
   const decoder = new Decompress((chunk) => ready.push(Buffer.from(chunk)));
   for (let start = 0; start < zstd.length; start += step) {
     decoder.push(zstd.subarray(start, start + step), start + step >= zstd.length);
     yield* ready.splice(0);
-    await pause();
   }
 }
 
-/** A conda package is a ZIP of two tar files in Zstandard. */
-async function tarsIn(archive: string, { url }: Part): Promise<AsyncIterable<Buffer>[]> {
-  if (!url.endsWith('.conda')) return [createReadStream(archive)];
-  return [...readArchive(await readFile(archive), url, (path) => path.endsWith('.zst')).values()].map(inflated);
+/** An npm package is a tar file. A conda package is a ZIP of two, in Zstandard, which take its place in turn. */
+async function* tarsIn(archive: string, { url }: Part, signal: AbortSignal): AsyncGenerator<string> {
+  if (!url.endsWith('.conda')) return yield archive;
+  for (const zstd of readArchive(await readFile(archive), url, (path) => path.endsWith('.zst')).values()) {
+    await writeFile(archive, inflated(zstd), { signal });
+    yield archive;
+  }
 }
 
 /** Gives the folder of the part's files, fetching them the first time. */
@@ -66,8 +66,8 @@ export async function obtainPart(part: Part, downloads: string, job: Job): Promi
     const [archive, draft] = [`${folder}.archive`, `${folder}.partial`];
     await download(part, archive, job.signal, startStage(job, `Fetching ${part.title.split(':')[0]}`, part.bytes));
     await mkdir(draft, { recursive: true });
-    for (const tar of await tarsIn(archive, part)) {
-      await pipeline(tar, extract({ cwd: draft, filter, strict: true, preserveOwner: false }), { signal: job.signal });
+    for await (const file of tarsIn(archive, part, job.signal)) {
+      await extract({ file, cwd: draft, filter, strict: true, preserveOwner: false });
     }
     await rename(draft, folder);
     await rm(archive);

@@ -4,7 +4,7 @@ import { packageRoot } from '../../store/locations';
 
 export const serverEntry = 'app/out/main/server.js';
 
-/** node-llama-cpp reads or starts these by their paths, which no trace of imports finds. */
+/** node-llama-cpp reads these by their paths, which no trace of imports finds. */
 const unimported = ['llama/binariesGithubRelease.json', 'llama/llama.cpp.info.json'];
 
 /** Packages that npm put above Offbook's folder go above it here too, so that every import finds the same version. */
@@ -25,8 +25,8 @@ export async function programFiles(): Promise<Map<string, string>> {
       base,
       // Guessing at files that the code may open could sweep up the author's own.
       analysis: { emitGlobs: false, computeFileReferences: false },
-      // This machine's native code; the player's platform gets its own.
-      ignore: (path) => /node_modules[\\/]@(node-llama-cpp|koromix)[\\/]/.test(path),
+      // Native code for this machine, and packages that others only probe for.
+      ignore: (path) => /node_modules[\\/](@node-llama-cpp|@koromix|@reflink|electron)[\\/]/.test(path),
     },
   );
   const paths = [...fileList].map((path) => resolve(base, path)).filter((path) => /\.([cm]?js|json)$/.test(path));
