@@ -8,7 +8,7 @@ import { readSource } from '../src-main/sources/read-source';
 import { writeTable } from '../src-main/store/table-file';
 import { printTable } from './bench-setup';
 import { inStudio, medianFrame } from './speed-studio';
-import { measure, type Workbench } from './speed-workbench';
+import { measure, startLlamaServer, type Workbench } from './speed-workbench';
 
 type Row = Record<string, string>;
 
@@ -79,7 +79,8 @@ function cutBook({ character, queries }: Workbench, bytes: number): Promise<numb
 }
 
 /** The same job and model, through the engine and through llama.cpp's server with its four slots. */
-async function compareWriters({ reader, character, offbook, peer }: Workbench): Promise<void> {
+async function compareWriters(bench: Workbench): Promise<void> {
+  const { reader, character, offbook } = bench;
   const write = async (name: string, ...writer: string[]): Promise<number> => {
     await measure(offbook('character', 'duplicate', character.name));
     return (await measure(offbook('queries', 'generate', `${character.name} ${name}`, '--count', '20', ...writer)))
@@ -87,9 +88,7 @@ async function compareWriters({ reader, character, offbook, peer }: Workbench): 
   };
   const local = await write('2', '--model', reader.record.id);
   const server = await startLlamaServer(bench);
-  const remote = await write('3', '--model', 'any', '--endpoint', server.url).finally(() =>
-    server.child.kill(),
-  );
+  const remote = await write('3', '--model', 'any', '--endpoint', server.url).finally(() => server.child.kill());
   printTable('Writing 20 queries', [
     {
       'the engine, seconds': local.toFixed(1),

@@ -16,30 +16,33 @@ import { requestFor } from '../src-main/writing/task';
 import { Writer } from '../src-main/writing/writer';
 import { job, printTable } from './bench-setup';
 import { inStudio, medianFrame } from './speed-studio';
-import { measure, type Workbench } from './speed-workbench';
-
-const port = '18432';
+import { measure, startLlamaServer, type Workbench } from './speed-workbench';
 
 /** At its best: four slots, one token a grade, and the dimension last, so that the server's cache holds the rest. */
-const oneRequestEach: Measure = (character, cases) =>
-  pLimit(4).map(cases, async (one) => {
-    for (const dimension of dimensions) {
-      const scale = levelsOf(dimension, one.query.kind === 'answerable').map((level, grade) => `${grade} = ${level}.`);
-      const messages = [
-        { role: 'system', content: profileOf(character) },
-        requestFor({ ...briefFor(character, one), [`Grade its ${dimension}`]: scale.join(' ') }),
-      ];
-      await ky
-        .post(`http://127.0.0.1:${port}/v1/chat/completions`, {
-          json: { messages, max_tokens: 1, temperature: 0 },
-          timeout: false,
-        })
-        .json();
-    }
-    return undefined;
-  });
+const oneRequestEach =
+  (url: string): Measure =>
+  (character, cases) =>
+    pLimit(4).map(cases, async (one) => {
+      for (const dimension of dimensions) {
+        const scale = levelsOf(dimension, one.query.kind === 'answerable').map(
+          (level, grade) => `${grade} = ${level}.`,
+        );
+        const messages = [
+          { role: 'system', content: profileOf(character) },
+          requestFor({ ...briefFor(character, one), [`Grade its ${dimension}`]: scale.join(' ') }),
+        ];
+        await ky
+          .post(`${url}/v1/chat/completions`, {
+            json: { messages, max_tokens: 1, temperature: 0 },
+            timeout: false,
+          })
+          .json();
+      }
+      return undefined;
+    });
 
-async function compareJudging({ reader, folder, peer }: Workbench): Promise<void> {
+async function compareJudging(bench: Workbench): Promise<void> {
+  const { reader, folder } = bench;
   const cast = (await readSyllabus()).exam.slice(0, 2);
   const time = async (one: Measure): Promise<number> => {
     const started = performance.now();
@@ -55,12 +58,10 @@ async function compareJudging({ reader, folder, peer }: Workbench): Promise<void
     'The local model, asked': await time(asking(new Writer(new LocalAuthor('', reader.engine, {})))),
   };
   reader.engine.close();
-  const server = peer('llama-server', '--host', '127.0.0.1', '--port', port);
-  server.stdout?.resume();
-  await ky.get(`http://127.0.0.1:${port}/health`, { retry: { limit: 8 } });
+  const server = await startLlamaServer(bench);
   const peerSeconds = (seconds['llama-server, a request for each reply and dimension'] = await time(
-    oneRequestEach,
-  ).finally(() => server.kill()));
+    oneRequestEach(server.url),
+  ).finally(() => server.child.kill()));
   printTable(
     `Judging ${countCases(cast)} replies`,
     Object.entries(seconds).map(([judge, taken]) => ({

@@ -33,13 +33,19 @@ export async function compareServing(bench: Workbench): Promise<void> {
     await measure(offbook('export', ...subject, '--to', join(folder, method)));
     servers.push({ name: `offbook serve, ${method}`, ...(await servePack(bench, join(folder, method))) });
   }
-  const peer = await startLlamaServer(bench, '-c', '4096');
+  // Flash attention speeds up the peer's prompts and slows down its replies, so it runs both ways.
+  const peers = [];
+  for (const flash of ['on', 'off'])
+    peers.push({
+      name: `llama-server -fa ${flash}`,
+      ...(await startLlamaServer(bench, '-c', '4096', '-np', '4', '-kvu', '-fa', flash)),
+    });
   const fullPrompt = (history: Exchange[], message: string): Message[] => {
     const { context, turn } = conversationFor(character, history, message);
     return [...context, ...turn];
   };
   const contestants: Contestant[] = [
-    { name: 'llama-server', url: peer.url, messagesFor: fullPrompt, rest: () => Promise.resolve() },
+    ...peers.map(({ name, url }) => ({ name, url, messagesFor: fullPrompt, rest: () => Promise.resolve() })),
     ...servers.map(({ name, url }) => ({
       name,
       url,
@@ -57,12 +63,9 @@ export async function compareServing(bench: Workbench): Promise<void> {
     for (const [turn, { question }] of script.slice(0, turns + 1).entries()) {
       for (const { name, url, messagesFor, rest } of contestants) {
         // LLMUnity's warm-up, which both speak, gets the history into the cache as the last reply would have.
-        const messages = [
-          ...messagesFor(historyAt(turn), '').slice(0, 2 * historyAt(turn).length + Number(url === peer.url)),
-          { role: 'user', content: '' },
-        ];
+        const upToNow = messagesFor(historyAt(turn), '').filter(({ role }, at) => role !== 'system' || at === 0);
         await post(`${url}/completion`, {
-          ...(await post<object>(`${url}/apply-template`, { messages })),
+          ...(await post<object>(`${url}/apply-template`, { messages: upToNow })),
           n_predict: 0,
         });
         await rest();
@@ -71,7 +74,7 @@ export async function compareServing(bench: Workbench): Promise<void> {
         await rest();
       }
     }
-    printTimings(`Serving one player: medians over ${turns} turns`, timings);
+    printTimings(`Serving one player: medians over ${turns} turns`, timings, peers.length);
 
     const rows = [];
     for (const { name, url, messagesFor, rest } of contestants) {
@@ -95,7 +98,7 @@ export async function compareServing(bench: Workbench): Promise<void> {
       rows.push({ name, tokens, rate: tokens / ((performance.now() - started) / 1000) });
       await rest();
     }
-    const peerRate = rows[0]!.rate;
+    const peerRate = Math.max(...rows.slice(0, peers.length).map(({ rate }) => rate));
     printTable(
       `${players} players at once, five turns each with no pause`,
       rows.map(({ name, tokens, rate }) => ({
@@ -105,6 +108,6 @@ export async function compareServing(bench: Workbench): Promise<void> {
       })),
     );
   } finally {
-    for (const { child } of [...servers, peer]) child.kill('SIGKILL');
+    for (const { child } of [...servers, ...peers]) child.kill('SIGKILL');
   }
 }

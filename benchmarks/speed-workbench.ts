@@ -54,11 +54,13 @@ export async function measure(child: ChildProcess): Promise<{ seconds: number; p
   return { seconds: (performance.now() - started) / 1000, peak };
 }
 
+let nextPort = 18431;
+
 export async function startLlamaServer(
   { peer }: Workbench,
   ...options: string[]
 ): Promise<{ url: string; child: ChildProcess }> {
-  const url = 'http://127.0.0.1:18431';
+  const url = `http://127.0.0.1:${nextPort++}`;
   const child = peer('llama-server', '--host', '127.0.0.1', '--port', new URL(url).port, ...options);
   child.stdout?.resume();
   while (!(await fetch(`${url}/health`).catch(() => undefined))?.ok) {

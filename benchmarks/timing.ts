@@ -23,14 +23,17 @@ export const median = (values: number[]): number =>
     0.5,
   );
 
-/** Beside the first contestant. Each one's first turn is left out, as it loads the profile. */
-export function printTimings(title: string, timings: Record<string, Timing[]>): void {
+/** Beside the best of the first `peers` contestants. Each one's first turn is left out, as it loads the profile. */
+export function printTimings(title: string, timings: Record<string, Timing[]>, peers = 1): void {
   const rows = Object.entries(timings).map(([name, [, ...warm]]) => ({
     name,
     firstWord: median(warm.map(({ firstWord }) => firstWord)),
     rate: 1000 / median(warm.flatMap(({ gaps }) => gaps)),
   }));
-  const peer = rows[0]!;
+  const peer = {
+    rate: Math.max(...rows.slice(0, peers).map(({ rate }) => rate)),
+    firstWord: Math.min(...rows.slice(0, peers).map(({ firstWord }) => firstWord)),
+  };
   printTable(
     title,
     rows.map(({ name, firstWord, rate }) => ({

@@ -25,10 +25,14 @@ export async function select({
   try {
     await Promise.all([refreshCharacters(character), refreshModels(model)]);
     const { selectedId, tab: shown } = useCharacters.getState();
-    if (shown === 'Chat' || shown === 'Scores') await refreshTuning(selectedId, useModels.getState().selectedId);
-    const refresh = { Character: refreshEditor, Queries: refreshQueries, Chat: undefined, Scores: refreshScores }[
-      shown
-    ];
+    if (shown !== 'Character' && shown !== 'Queries') await refreshTuning(selectedId, useModels.getState().selectedId);
+    const refresh = {
+      Character: refreshEditor,
+      Queries: refreshQueries,
+      Chat: undefined,
+      Scores: refreshScores,
+      Export: undefined,
+    }[shown];
     if (selectedId && selectedId === useCharacters.getState().selectedId) await refresh?.(selectedId);
   } catch (error) {
     notifyFailure(error);

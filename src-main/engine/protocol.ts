@@ -125,6 +125,8 @@ export interface Operations {
       layers: number[];
       /** Added at every position after the shared part. */
       steering?: Steering;
+      /** A direction to project out at every layer and position. */
+      ablation?: Float32Array;
       /** Leaves each prompt decoded in full, for a reply that follows. */
       keep?: boolean;
     },
@@ -133,7 +135,18 @@ export interface Operations {
     { index: number; states: Float32Array }
   >;
   /** The next token's logits after each prompt, with the steering on its last token. */
-  logits: Operation<{ prompts: Prompt[]; steering?: Steering }, Float32Array[]>;
+  logits: Operation<
+    {
+      prompts: Prompt[];
+      steering?: Steering;
+      /** On all its tokens instead. */
+      steersPrompt?: boolean;
+      ablation?: Float32Array;
+      /** The tokens whose logits are wanted; all, when left out. */
+      only?: number[];
+    },
+    Float32Array[]
+  >;
   generate: Operation<
     {
       prompts: Prompt[];
@@ -141,6 +154,8 @@ export interface Operations {
       steering?: Steering;
       /** How many of the reply's tokens are chosen under steering. All, when left out. */
       steeredTokens?: number;
+      /** For the tokens after those. */
+      laterSteering?: Steering;
       /** Steers every token of the prompt too, so none of it comes from the cache. */
       steersPrompt?: boolean;
       /** A JSON schema of an object, which each reply follows. */

@@ -2,6 +2,7 @@ import { lazy, Suspense, useMemo, useState, type ReactElement } from 'react';
 import type { CallOutput } from '../../src-main/contract/calls';
 import { Chat } from '../chat/Chat';
 import { Editor } from '../editor/Editor';
+import { ExportScreen } from '../export/ExportScreen';
 import { useModels } from '../models/store';
 import { QueryScreen } from '../queries/QueryScreen';
 import { select } from '../selection';
@@ -16,7 +17,7 @@ const TuningPanel = lazy(() => import('../tuning/TuningPanel'));
 
 const ScoresScreen = lazy(() => import('../scores/ScoresScreen'));
 
-const tabs: Tab[] = ['Character', 'Queries', 'Chat', 'Scores'];
+const tabs: Tab[] = ['Character', 'Queries', 'Chat', 'Scores', 'Export'];
 const addModel = 'add';
 
 export function CharacterScreen({ character }: { character: CallOutput<'characters.describe'> }): ReactElement {
@@ -80,6 +81,7 @@ export function CharacterScreen({ character }: { character: CallOutput<'characte
       </header>
       {tab === 'Character' && <Editor id={id} />}
       {tab === 'Queries' && <QueryScreen character={character} />}
+      {tab === 'Export' && <ExportScreen pair={pair} />}
       {tab === 'Scores' && (
         <Suspense>
           <ScoresScreen character={character} pair={pair} />

@@ -5,10 +5,13 @@ import type { TuningView } from '../../src-main/contract/tunings';
 import { call } from '../api';
 import { scoreRange } from '../tuning/score-range';
 import type { Pair } from '../tuning/store';
+import { FileButton } from '../ui/FileButton';
 import { kindLabels } from '../ui/kinds';
 import { notifyFailure } from '../ui/notices';
 import { NumberBox } from '../ui/NumberBox';
+import { openLog, showLog, useLog } from './replay';
 import { chatKey, clearChat, send, sendAgain, useChat } from './store';
+import { TurnLog } from './TurnLog';
 import { TurnView } from './TurnView';
 
 interface Props {
@@ -27,6 +30,10 @@ export function Chat({ pair, character, tuning: { scores, goodScores } }: Props)
   useEffect(() => void call('chat.prepare', pair).catch(notifyFailure), [pair]);
   const last = turns?.at(-1);
   useEffect(() => void log.current?.scrollTo({ top: log.current.scrollHeight }), [last]);
+
+  const { log: turnLog, shown } = useLog();
+  const ownLog = turnLog?.character === pair.character ? turnLog : undefined;
+  if (ownLog && shown) return <TurnLog pair={pair} log={ownLog} />;
 
   const submit = (): void => {
     if (stop || !draft.trim()) return;
@@ -93,6 +100,21 @@ export function Chat({ pair, character, tuning: { scores, goodScores } }: Props)
             <button className="quiet" onClick={() => clearChat(pair)}>
               New chat
             </button>
+          </fieldset>
+          <fieldset className="inline log-buttons" disabled={Boolean(stop)}>
+            {ownLog && (
+              <button className="quiet" onClick={() => showLog(true)}>
+                Back to the log
+              </button>
+            )}
+            <FileButton
+              className="quiet"
+              accept=""
+              multiple={false}
+              onFiles={([file]) => file && openLog(pair.character, file)}
+            >
+              Open a game’s log…
+            </FileButton>
           </fieldset>
           <label className="inline muted">
             Seed

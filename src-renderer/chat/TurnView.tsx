@@ -31,12 +31,18 @@ export const TurnView = memo(function TurnView({
   index: number;
   range: Range;
 }) {
-  const { message, verdict, failure, pinnedAs } = turn;
+  const { message, verdict, failure, pinnedAs, logged } = turn;
   const pinned = pinnedAs !== undefined || verdict?.pinned;
   const opposite = verdict?.fired ? 'answerable' : (verdict?.kind ?? 'setting');
   return (
     <li className="turn">
       <p className="message">{message}</p>
+      {logged && (
+        <p className="banner in-the-game">
+          In the game the gate {logged.gate.fired ? 'fired' : 'stayed shut'}, at a score of{' '}
+          {logged.gate.score.toFixed(2)}.{logged.reply !== null && ` The reply was “${logged.reply}”`}
+        </p>
+      )}
       {verdict && <GateMeter verdict={verdict} range={range} />}
       <div className="sides">
         <Reply turn={turn} side="plain" />

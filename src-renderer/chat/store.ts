@@ -1,6 +1,7 @@
 import { create } from 'zustand';
 import type { Exchange, Kind } from '../../src-main/contract/queries';
 import type { Verdict } from '../../src-main/contract/tunings';
+import type { LoggedTurn } from '../../src-main/contract/turns';
 import { call } from '../api';
 import { select } from '../selection';
 import { allSaved } from '../saving';
@@ -21,6 +22,8 @@ export interface Turn extends Record<Side, string> {
   pinnedAs?: Kind;
   /** The kind under which the author has added it to the conflict set. */
   savedAs?: Kind;
+  /** What happened in the game, where this is a replay. */
+  logged?: LoggedTurn;
 }
 
 interface ChatState {
@@ -34,7 +37,7 @@ export const useChat = create<ChatState>(() => ({ chats: {}, seed: 1 }));
 
 export const chatKey = ({ character, model }: Pair): string => `${character} ${model}`;
 
-function setTurns(pair: Pair, change: (turns: Turn[]) => Turn[]): void {
+export function setTurns(pair: Pair, change: (turns: Turn[]) => Turn[]): void {
   useChat.setState(({ chats }) => ({ chats: { ...chats, [chatKey(pair)]: change(chats[chatKey(pair)] ?? []) } }));
 }
 
@@ -47,7 +50,7 @@ export function clearChat(pair: Pair): void {
 }
 
 /** Plays the message on both sides with one seed. Each side remembers its own replies. */
-export async function send(pair: Pair, message: string): Promise<void> {
+export async function send(pair: Pair, message: string, logged?: LoggedTurn): Promise<void> {
   const { chats, seed, stop } = useChat.getState();
   if (stop) return;
   const earlier = chats[chatKey(pair)] ?? [];
@@ -56,14 +59,14 @@ export async function send(pair: Pair, message: string): Promise<void> {
   const update = (change: (turn: Turn) => Partial<Turn>): void => changeTurn(pair, earlier.length, change);
   const controller = new AbortController();
   useChat.setState({ stop: () => controller.abort() });
-  setTurns(pair, (turns) => [...turns, { message, plain: '', tuned: '', writing: 'tuned', complete: false }]);
+  setTurns(pair, (turns) => [...turns, { message, plain: '', tuned: '', writing: 'tuned', complete: false, logged }]);
 
   const play = async (side: Side): Promise<{ reply: string; verdict: Verdict | null }> => {
     update(() => ({ writing: side }));
     const history: Exchange[] = finished.map((turn) => ({ message: turn.message, reply: turn[side] }));
     const result = await call(
       'chat.turn',
-      { ...pair, method, message, history, seed, plain: side === 'plain' },
+      { ...pair, seed, ...logged?.turn, method, message, history, plain: side === 'plain' },
       {
         signal: controller.signal,
         onEvent(event) {
@@ -96,7 +99,7 @@ export async function sendAgain(pair: Pair): Promise<void> {
   const last = useChat.getState().chats[chatKey(pair)]?.at(-1);
   if (!last) return;
   setTurns(pair, (turns) => turns.slice(0, -1));
-  await send(pair, last.message);
+  await send(pair, last.message, last.logged);
 }
 
 export async function pin(pair: Pair, index: number, message: string, kind: Kind | null): Promise<void> {

@@ -6,6 +6,7 @@ import { useModels } from '../models/store';
 import type { Pair } from '../tuning/store';
 import { Check, Choice } from '../ui/Choice';
 import { Field } from '../ui/Field';
+import { toggled } from '../ui/toggled';
 import { evaluate, exportTrainingFile, judges, usePlan } from './actions';
 
 export function PlanPanel({ pair, again }: { pair: Pair; again: boolean }): ReactElement {
@@ -49,9 +50,7 @@ export function PlanPanel({ pair, again }: { pair: Pair; again: boolean }): Reac
               key={id}
               label={name}
               value={compare.includes(id)}
-              onChange={(on) =>
-                usePlan.setState({ compare: on ? [...compare, id] : compare.filter((one) => one !== id) })
-              }
+              onChange={(on) => usePlan.setState({ compare: toggled(compare, id, on) })}
             />
           ))}
         <Field

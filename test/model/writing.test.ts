@@ -1,6 +1,3 @@
-import { spawn, spawnSync } from 'node:child_process';
-import { once } from 'node:events';
-import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { afterAll, expect, inject, it, onTestFinished } from 'vitest';
 import { z } from 'zod';
@@ -8,6 +5,7 @@ import { Engine } from '../../src-main/engine/engine';
 import { LocalAuthor } from '../../src-main/writing/local-author';
 import { Writer } from '../../src-main/writing/writer';
 import { appWithGil, fileWith } from '../support/app';
+import { llamaServer } from '../support/llama-cpp';
 import { scratchFolders, sharedModels } from '../support/places';
 
 const scratch = scratchFolders(afterAll);
@@ -82,35 +80,7 @@ it('draws events from notes into the lore, with their place and whether the char
 });
 
 it("writes through llama.cpp's server, with its key", async ({ skip }) => {
-  const program = join(process.env.LLAMA_CPP_BIN ?? '', 'llama-server');
-  skip(
-    Boolean(spawnSync(program, ['--version']).error) && !process.env.CI,
-    'there is no llama-server; name its folder in LLAMA_CPP_BIN',
-  );
-  const probe = createServer().listen(0, '127.0.0.1');
-  await once(probe, 'listening');
-  const { port } = probe.address();
-  await once(probe.close(), 'close');
-  const server = spawn(
-    program,
-    [
-      '-m',
-      model.path,
-      '--host',
-      '127.0.0.1',
-      '--port',
-      port,
-      '--api-key',
-      'open-sesame',
-      ...(process.env.OFFBOOK_THREADS ? ['-t', process.env.OFFBOOK_THREADS] : []),
-    ],
-    {
-      stdio: 'ignore',
-    },
-  );
-  onTestFinished(() => server.kill('SIGKILL'));
-  const url = `http://127.0.0.1:${port}`;
-  await expect.poll(async () => (await fetch(`${url}/health`)).ok, { timeout: 60_000 }).toBe(true);
+  const url = await llamaServer(skip, model, '--api-key', 'open-sesame');
 
   const { call } = await appWithGil(scratch());
   const [{ id: character }] = await call('characters.import', {

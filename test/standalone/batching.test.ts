@@ -53,3 +53,48 @@ it("names a struct field that does not hold llama.cpp's known default", () => {
     'model.split_mode',
   );
 });
+
+it('decodes turns together only where they are steered alike, and tells each its rows', async () => {
+  const scheduler = new Scheduler();
+  const batches = [];
+  function* reply(name, by) {
+    const steering = by && { layers: [1], vectors: Float32Array.of(by) };
+    yield 'asking';
+    for (let token = 0; token < 30; token++) {
+      const firstRow = yield { rows: [name], steering, decode: (rows) => batches.push(rows) };
+      expect(batches.at(-1)[firstRow]).toBe(name);
+    }
+  }
+  const replies = [
+    ['a', 0],
+    ['b', 1],
+    ['c', 0],
+    ['d', 1],
+    ['e', 2],
+  ];
+  await Promise.all([
+    ...replies.map(([name, by], id) => scheduler.run(id, 'turn', reply(name, by))),
+    scheduler.run(9, 'job', reply('job', 0)),
+  ]);
+  const kinds = new Set(batches.map((rows) => rows.toSorted().join('')));
+  expect([...kinds].filter((kind) => kind.length > 1).sort()).toEqual(['ac', 'bd', 'job']);
+  expect(batches.length).toBeLessThan(4 * 30 + 20);
+});
+
+it('lets no later work take the room that earlier work waits for', async () => {
+  const scheduler = new Scheduler();
+  const order = [];
+  let used = 0;
+  function* work(name, size) {
+    yield 'asking';
+    while (used + size > 2) yield 'blocked';
+    order.push(name);
+    used += size;
+    for (let token = 0; token < 9; token++) yield { rows: [], decode: () => undefined };
+    used -= size;
+  }
+  await Promise.all(
+    [work('first', 1), work('large', 2), work('small', 1)].map((steps, id) => scheduler.run(id, 'turn', steps)),
+  );
+  expect(order).toEqual(['first', 'large', 'small']);
+});

@@ -153,6 +153,9 @@ export function bind(paths: LibraryPaths) {
     readTensor: base<(tensor: Pointer, into: Float32Array, offset: number, size: number) => void>(
       'void ggml_backend_tensor_get(void *, void *, size_t, size_t)',
     ),
+    writeTensor: base<(tensor: Pointer, from: Float32Array, offset: number, size: number) => void>(
+      'void ggml_backend_tensor_set(void *, void *, size_t, size_t)',
+    ),
     backendByName: ggml<(name: string) => Pointer>('void *ggml_backend_reg_by_name(const char *)'),
     backendFunction: base<(backend: Pointer, name: string) => Pointer>(
       'void *ggml_backend_reg_get_proc_address(void *, const char *)',

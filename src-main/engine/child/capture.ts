@@ -1,5 +1,6 @@
 import { OffbookError } from '../../contract/errors';
 import type { CapturePrompt, Operations } from '../protocol';
+import { ablating } from './ablation';
 import { batchSize } from './context';
 import type { PrefixCache } from './prefix-cache';
 import type { Steps } from './scheduler';
@@ -31,13 +32,13 @@ function firstWanted({ spans }: CapturePrompt): number {
   return Math.min(...spans.map(({ start }) => start));
 }
 
-function* captureInWaves(cache: PrefixCache, { prompts, layers, steering }: Input, emit: Emit): Steps {
+function* captureInWaves(cache: PrefixCache, { prompts, layers, steering, ablation }: Input, emit: Emit): Steps {
   const { context } = cache;
   const { recurrent, capturesInBatches, info } = context.model;
   // Nothing after the last wanted token can change it.
   const tokenLists = prompts.map(({ tokens, spans }) => tokens.slice(0, Math.max(...spans.map(({ end }) => end))));
   const limit = prompts.reduce((least, prompt) => Math.min(least, prompt.shared, firstWanted(prompt)), Infinity);
-  const prefix = sharedPrefix(tokenLists, limit);
+  const prefix = sharedPrefix(tokenLists, ablation ? 0 : limit);
   const limits = { prompts: capturesInBatches ? cache.mostBranches : 1, cells: batchSize * 3, replyCells: 0 };
 
   for (const { indexes, cells } of planWaves(tokenLists, prefix.length, !recurrent, limits)) {
@@ -55,7 +56,7 @@ function* captureInWaves(cache: PrefixCache, { prompts, layers, steering }: Inpu
           stopEarly: true,
           sumsFor: (row) => row.sequences.map((sequence) => sumsBySequence.get(sequence)!),
         });
-        cache.decode(rows, { observer, steering });
+        cache.decode(rows, { observer: ablation ? ablating(context, ablation, observer) : observer, steering });
         yield;
       }
       for (const { index, sums } of branches) emit({ index, states: sums.finish() });

@@ -1,5 +1,6 @@
-import type { Completion, Operations, Prompt, Steering } from '../protocol';
-import type { Row } from './context';
+import type { Completion, Operations, Prompt } from '../protocol';
+import { ablating } from './ablation';
+import type { DecodeOptions, Row } from './context';
 import type { PrefixCache } from './prefix-cache';
 import { Sampler } from './sampler';
 import type { Steps } from './scheduler';
@@ -17,15 +18,15 @@ interface Head {
 function* forEachWave(
   cache: PrefixCache,
   prompts: Prompt[],
-  { replyCells, steering }: { replyCells: number; steering?: Steering },
+  { replyCells, change }: { replyCells: number; change?: DecodeOptions },
   work: (heads: Head[]) => Steps,
 ): Steps {
   const { recurrent } = cache.context.model;
   for (const { tokens } of prompts) assertFits(cache.context, tokens.length + replyCells);
   const bodies = prompts.map(({ tokens }) => tokens.slice(0, -1));
   const common = sharedPrefix(bodies, Infinity);
-  // Steered tokens may exist only on branches.
-  const prefix = steering ? [] : common;
+  // Changed tokens may exist only on branches.
+  const prefix = change ? [] : common;
   // Kept apart from the longer prefix, for models that cannot rewind to it.
   yield* cache.prefill(prefix.slice(0, prompts[0]?.shared));
 
@@ -38,7 +39,7 @@ function* forEachWave(
     yield* cache.withBranches(prefix, { count: indexes.length, extraCells: cells }, function* (sequences) {
       const branches = indexes.map((index, n) => ({ index, tokens: bodies[index]!, sequence: sequences[n]! }));
       for (const rows of layOut(branches, prefix.length, recurrent)) {
-        cache.decode(rows, { steering });
+        cache.decode(rows, change ?? {});
         yield;
       }
       yield* work(
@@ -58,15 +59,20 @@ function* forEachWave(
 
 export function* logits(
   cache: PrefixCache,
-  { prompts, steering }: Operations['logits']['input'],
+  { prompts, steering, steersPrompt, ablation, only }: Operations['logits']['input'],
 ): Steps<Float32Array[]> {
   const results: Float32Array[] = [];
-  yield* forEachWave(cache, prompts, { replyCells: 0 }, function* (heads) {
+  const change = { steering, observer: ablation && ablating(cache.context, ablation) };
+  const waves = { replyCells: 0, change: steersPrompt || ablation ? change : undefined };
+  yield* forEachWave(cache, prompts, waves, function* (heads) {
     cache.decode(
       heads.map(({ row }) => row),
-      { steering },
+      change,
     );
-    for (const [n, { index }] of heads.entries()) results[index] = cache.context.logitsInPlace(n).slice();
+    for (const [n, { index }] of heads.entries()) {
+      const all = cache.context.logitsInPlace(n);
+      results[index] = only ? Float32Array.from(only, (token) => all[token]!) : all.slice();
+    }
     yield;
   });
   return results;
@@ -74,7 +80,15 @@ export function* logits(
 
 export function* generate(
   cache: PrefixCache,
-  { prompts, sampling, steering, steeredTokens = Infinity, steersPrompt, schema }: Operations['generate']['input'],
+  {
+    prompts,
+    sampling,
+    steering,
+    steeredTokens = Infinity,
+    laterSteering,
+    steersPrompt,
+    schema,
+  }: Operations['generate']['input'],
   emit: (event: Operations['generate']['event']) => void,
 ): Steps<Completion[]> {
   const { context } = cache;
@@ -83,7 +97,7 @@ export function* generate(
   const grammar = schema && context.backend.grammarFor(schema);
   const completions = prompts.map(() => ({ text: '', tokens: 0, finished: false }));
 
-  const waves = { replyCells: sampling.maxTokens, steering: steersPrompt ? steering : undefined };
+  const waves = { replyCells: sampling.maxTokens, change: steersPrompt && steering ? { steering } : undefined };
   yield* forEachWave(cache, prompts, waves, function* (heads) {
     const replies = heads.map((head) => ({
       ...head,
@@ -95,7 +109,7 @@ export function* generate(
       for (let step = 0; step < sampling.maxTokens; step++) {
         const open = replies.filter(({ completion }) => !completion.finished);
         if (open.length === 0) break;
-        const now = { steering: step < steeredTokens ? steering : undefined };
+        const now = { steering: step < steeredTokens ? steering : laterSteering };
         const firstRow = yield { ...now, rows: open.map(({ row }) => row), decode: (rows) => cache.decode(rows, now) };
         for (const [n, { index, row, completion, sampler, decoder }] of open.entries()) {
           row.token = sampler.next(firstRow + n);

@@ -1,6 +1,7 @@
 import koffi from 'koffi';
 import { OffbookError } from '../../contract/errors';
 import type { Span } from '../protocol';
+import type { Bindings } from './bindings';
 import type { Context, Row, TensorObserver } from './context';
 import { tensorHead, type Pointer, type TensorHead } from './structs';
 
@@ -40,6 +41,16 @@ export class StateSums {
   }
 }
 
+/** A tensor's rows, if they are plain floats of this width. */
+export function readRows(api: Bindings, tensor: Pointer, width: number): Float32Array | undefined {
+  const { type, ne, nb } = koffi.decode(tensor, tensorHead) as TensorHead;
+  if (type !== 0 || ne[0] !== width || nb[1] !== width * 4 || !ne[1]) return undefined;
+  // With a third dimension, as in Gemma 3n, the first slice is the residual stream.
+  const values = new Float32Array(ne[1] * width);
+  api.readTensor(tensor, values, 0, values.byteLength);
+  return values;
+}
+
 export interface Reading {
   layers: number[];
   /** Skips the layers above the last one read, which spoils these tokens' cache cells. */
@@ -60,12 +71,9 @@ export function readStates(context: Context, rows: Row[], { layers, stopEarly, s
   if (lastLayer === model.info.layers - 1) for (const { row } of wanted) row.wantsLogits = true;
 
   const read = (tensor: Pointer, layerIndex: number): void => {
-    const { type, ne, nb } = koffi.decode(tensor, tensorHead) as TensorHead;
-    const allRows = ne[1] === rows.length;
-    if (type !== 0 || ne[0] !== width || nb[1] !== width * 4 || !(allRows || ne[1] === wanted.length)) return;
-    // With a third dimension, as in Gemma 3n, the first slice is the residual stream.
-    const values = new Float32Array(ne[1] * width);
-    api.readTensor(tensor, values, 0, values.byteLength);
+    const values = readRows(api, tensor, width);
+    const allRows = values?.length === rows.length * width;
+    if (!values || !(allRows || values.length === wanted.length * width)) return;
     for (const [order, { row, index, sums }] of wanted.entries()) {
       const offset = (allRows ? index : order) * width;
       for (const target of sums) target.add(row.position, layerIndex, values.subarray(offset, offset + width));
