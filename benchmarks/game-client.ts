@@ -43,13 +43,15 @@ export async function* streamChat(url: string, body: object, signal?: AbortSigna
   throw new Error('The stream ended early.');
 }
 
-export async function decodedTokens(url: string): Promise<number> {
-  return ((await (await fetch(`${url}/stats`)).json()) as { decodedTokens: number }).decodedTokens;
+type Stats = Record<'decodedTokens' | 'profileTokensDecodedAgain', number>;
+
+export async function statsOf(url: string): Promise<Stats> {
+  return (await (await fetch(`${url}/stats`)).json()) as Stats;
 }
 
 /** Waits out the work that follows a turn, as a player does while typing. */
 export async function settle(url: string): Promise<number> {
   for (let before = -1; ; await sleep(60)) {
-    if (before === (before = await decodedTokens(url))) return before;
+    if (before === (before = (await statsOf(url)).decodedTokens)) return before;
   }
 }

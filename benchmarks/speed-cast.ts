@@ -8,7 +8,7 @@ import { packageRoot } from '../src-main/store/locations';
 import { PackFolder } from '../src-main/store/pack-folder';
 import { readLabelledCharacters, type LabelledCharacter } from '../src-main/tuning/bank/bank';
 import { printTable } from './bench-setup';
-import { decodedTokens, post, servePack, settle, streamChat } from './game-client';
+import { post, servePack, settle, statsOf, streamChat } from './game-client';
 import { measure, memoryOf, startLlamaServer, type Workbench } from './speed-workbench';
 import { median } from './timing';
 
@@ -50,7 +50,7 @@ export async function compareCast(bench: Workbench): Promise<void> {
         const messages = histories[index]!;
         const asked = queries.filter(({ kind, question }) => kind === 'answerable' && question.length < 80)[round]!;
         messages.push({ role: 'user', content: asked.question });
-        const before = url === peer.url ? 0 : await decodedTokens(url);
+        const before = url === peer.url ? 0 : await settle(url);
         const began = performance.now();
         const answer = await post<{ choices: { message: Message }[]; timings?: { prompt_n: number } }>(
           `${url}/v1/chat/completions`,
@@ -58,14 +58,14 @@ export async function compareCast(bench: Workbench): Promise<void> {
         );
         const time = performance.now() - began;
         messages.push(answer.choices[0]!.message);
-        // Offbook's count takes in the gate, the reply and the idle work afterwards, so it errs against Offbook.
+        // Offbook's count takes in the gate, the reply and the idle work afterwards.
         const tokens = answer.timings?.prompt_n ?? (await settle(url)) - before;
-        if (round > 0) turns.push({ time, tokens, again: tokens >= pack.characters[index]!.decoded.tokens });
+        if (round > 0) turns.push({ time, tokens });
       }
     }
     rows.push({
       through: name,
-      "turns that decoded a profile's worth": `${turns.filter(({ again }) => again).length} of ${turns.length}`,
+      'profile tokens decoded again': url === peer.url ? '' : (await statsOf(url)).profileTokensDecodedAgain,
       'median tokens decoded': median(turns.map(({ tokens }) => tokens)),
       'median ms a turn': median(turns.map(({ time }) => time)).toFixed(0),
       'peak GB': (memoryOf(child.pid!, 'VmHWM') / 1e9).toFixed(2),

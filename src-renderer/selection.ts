@@ -3,6 +3,7 @@ import { refreshCharacters, useCharacters, type Tab } from './characters/store';
 import { hasUnsavedCards, refreshEditor } from './editor/store';
 import { refreshModels, useModels } from './models/store';
 import { refreshQueries } from './queries/store';
+import { refreshRoles } from './roles/store';
 import { isSaving } from './saving';
 import { refreshScores } from './scores/store';
 import { refreshTuning } from './tuning/store';
@@ -29,7 +30,8 @@ export async function select({
     const refresh = {
       Character: refreshEditor,
       Queries: refreshQueries,
-      Chat: undefined,
+      Roles: refreshRoles,
+      Chat: refreshRoles,
       Scores: refreshScores,
       Export: undefined,
     }[shown];

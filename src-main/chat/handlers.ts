@@ -1,6 +1,7 @@
 import { openModel } from '../models/open-model';
+import { loadTuningWithRoles } from '../roles/mixing';
 import type { Handlers } from '../services';
-import { findSubject, loadTuning } from '../tuning/subject';
+import { findSubject } from '../tuning/subject';
 import { prepareForTurn } from './preparation';
 import { playTurn } from './turn';
 import { turnFrom } from './turn-request';
@@ -23,7 +24,7 @@ export const chatHandlers = {
     const { character, model } = subject;
     const speaker = {
       character,
-      tuning: input.plain ? undefined : await loadTuning(subject, input.method),
+      tuning: input.plain ? undefined : await loadTuningWithRoles(services.workspace, subject, input.method),
       pins: await services.workspace.queries(character.id).readPins(),
       engine: await openModel(services, model, signal),
     };

@@ -10,14 +10,30 @@ export interface Turn {
   sampling: Sampling;
   game?: GameText;
   stops?: string[];
+  context?: number;
 }
 
 /** Fills in what a request leaves out. */
-export function turnFrom({ history, message, game, stops, seed = randomInt(2 ** 31), ...given }: TurnRequest): Turn {
+export function turnFrom({
+  history,
+  message,
+  game,
+  stops,
+  context,
+  seed = randomInt(2 ** 31),
+  ...given
+}: TurnRequest): Turn {
   const sampling = { ...defaultSampling, seed };
   for (const key of ['temperature', 'topK', 'topP', 'minP', 'repeatPenalty', 'maxTokens'] as const) {
     sampling[key] = given[key] ?? sampling[key];
   }
   const escaped = (stops ?? []).map((stop) => stop.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
-  return { history, message, game, stops, sampling: { ...sampling, stopAt: [sampling.stopAt, ...escaped].join('|') } };
+  return {
+    history,
+    message,
+    game,
+    stops,
+    context,
+    sampling: { ...sampling, stopAt: [sampling.stopAt, ...escaped].join('|') },
+  };
 }

@@ -6,7 +6,7 @@ import type { Verdict } from '../contract/tunings';
 import type { Engine } from '../engine/engine';
 import type { Completion, EncodedPrompt } from '../engine/protocol';
 import { correctionFor } from '../tuning/correction';
-import { rejectionFor, type Rejection } from '../tuning/rejection';
+import { rejectionFor, withRoles } from '../tuning/rejection';
 import { replyText, samplingFor } from '../tuning/reply-text';
 import type { Playable } from '../tuning/tuning';
 import { decide } from '../tuning/verdict';
@@ -52,13 +52,14 @@ interface OpenTurn {
 /** A turn up to the gate's decision. */
 export async function openTurn(
   { engine, character, tuning, pins = [] }: Speaker,
-  { history: all, message, sampling, game }: Turn,
+  { history: all, message, sampling, game, context = Infinity }: Turn,
   { signal, replies }: { signal?: AbortSignal; replies: boolean },
 ): Promise<OpenTurn> {
   const urgent = { priority: 'turn', signal } as const;
   const encode: OpenTurn['encode'] = async (history, text, extras) =>
     (await engine.request('encode', [conversationFor(character, history, text, { ...extras, game })], urgent))[0]!;
-  const room = (await engine.request('info', undefined, urgent)).contextLimit - sampling.maxTokens - rejectionRoom;
+  const { contextLimit } = await engine.request('info', undefined, urgent);
+  const room = Math.min(context, contextLimit) - sampling.maxTokens - rejectionRoom;
   const { history, prompt } = await trimHistory(all, room, (kept) => encode(kept, message, {}));
   const chat = { engine, character, history, game, method: tuning?.gate.method };
   stopPreparing(chat);
@@ -82,7 +83,7 @@ export async function playTurn(
   const { history } = chat;
   const asked = { question: message, before: history.at(-1) };
   let { prompt } = opened;
-  let rejection: Rejection = {};
+  let rejection = withRoles({}, tuning?.roles);
   if (verdict) onVerdict?.(verdict);
   if (tuning && verdict?.fired) {
     const variant = sampling.seed + turn.history.length;
@@ -102,10 +103,10 @@ export async function playTurn(
   let written: Completion | undefined;
   let raw = '';
   if (!correction) {
-    const { steering, steeredTokens } = rejection;
+    const { steering, steeredTokens, laterSteering } = rejection;
     [written] = await engine.request(
       'generate',
-      { prompts: [prompt], sampling: samplingFor(rejection, sampling), steering, steeredTokens },
+      { prompts: [prompt], sampling: samplingFor(rejection, sampling), steering, steeredTokens, laterSteering },
       { ...urgent, onEvent: ({ text }) => show(replyText(character, asked, rejection, (raw += text), false), false) },
     );
   }

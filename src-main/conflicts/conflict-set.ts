@@ -1,7 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Character } from '../characters/character';
 import { OffbookError } from '../contract/errors';
-import { applyEdit, inUse, type Pin, type PlayerMessage, type Query, type QueryEdit } from '../contract/queries';
+import {
+  applyEdit,
+  inUse,
+  isWorded,
+  type Pin,
+  type PlayerMessage,
+  type Query,
+  type QueryEdit,
+} from '../contract/queries';
 import type { QueryShelf } from '../store/query-shelf';
 import { queryId, type UnplacedQuery } from './query-id';
 import { placeQueries } from './splits';
@@ -82,7 +90,7 @@ export function editQueries(shelf: QueryShelf, edits: QueryEdit[]): Promise<Quer
 /** The queries in use, with the pinned cases first. A pin overrules a query's label, but not its split. */
 export async function readConflictSet(shelf: QueryShelf): Promise<Query[]> {
   const queries = byMessage((await shelf.read()).filter(inUse));
-  const pins = (await shelf.readPins()).map((pin) => {
+  const pins = (await shelf.readPins()).filter(isWorded).map((pin) => {
     const old = queries.get(pin.id);
     queries.delete(pin.id);
     return old ? applyEdit(old, { id: old.id, kind: pin.kind }) : { ...pin, pinOnly: true };

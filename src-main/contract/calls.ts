@@ -8,6 +8,7 @@ import { packCalls } from './pack-calls';
 import { progressSchema } from './progress';
 import { kindSchema, querySchema } from './queries';
 import { queryCalls } from './query-calls';
+import { roleCalls } from './role-calls';
 import {
   methodSchema,
   openingsSchema,
@@ -26,6 +27,7 @@ export const calls = {
   ...queryCalls,
   ...evaluationCalls,
   ...packCalls,
+  ...roleCalls,
   'models.list': { input: z.object({}), output: z.array(modelSchema) },
   'models.add': {
     input: z.object({ source: z.string(), quantisation: z.string().optional(), name: z.string().optional() }),

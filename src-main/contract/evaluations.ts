@@ -26,6 +26,8 @@ export const armSchema = z.object({
   gate: z
     .object({
       threshold: z.number(),
+      /** The arm that answers in place of the first: that of a character with roles. */
+      shutArm: z.string().optional(),
       /** `pin` is the author's decision, if the query is pinned. */
       checks: z.array(
         z.object({ score: z.number(), kind: z.enum(conflictKinds).nullable(), pin: z.boolean().nullable() }),

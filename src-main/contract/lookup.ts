@@ -16,7 +16,7 @@ export function fold(text: string): string {
 export function findByIdOrName<Item extends { id: string; name: string }>(
   items: Item[],
   reference: string,
-  noun: 'character' | 'deleted character' | 'model',
+  noun: 'character' | 'deleted character' | 'model' | 'role',
   /** Where the names can be seen. */
   list = noun === 'deleted character' ? 'offbook character list --deleted' : `offbook ${noun} list`,
 ): Item {

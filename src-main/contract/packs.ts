@@ -3,6 +3,7 @@ import { cardSchema } from './cards';
 import { longestContext } from './limits';
 import { modelSchema } from './models';
 import { querySchema } from './queries';
+import { roleNameSchema, roleStrengthSchema } from './roles';
 import { tuningSchema } from './tunings';
 
 export const platforms = {
@@ -15,6 +16,9 @@ export type Platform = keyof typeof platforms;
 export const platformSchema = z.enum(Object.keys(platforms) as Platform[]);
 
 const count = z.number().int().min(0);
+
+/** A part of the pack's vectors, counted in floats. */
+const floatsSchema = z.object({ start: count, end: count });
 
 const referenceSchema = querySchema.pick({ question: true, before: true }).extend({
   /** The gate's prompt, as the model's template renders it. */
@@ -32,9 +36,20 @@ const packedCharacterSchema = z.object({
   decoded: z.object({ tokens: count, bytes: count }),
   card: cardSchema,
   tuning: tuningSchema.omit({ model: true, inputs: true, vectors: true }),
-  /** Its part of the pack's vectors, counted in floats. */
-  floats: z.object({ start: count, end: count }),
-  pins: z.array(querySchema.pick({ id: true, kind: true, question: true, before: true })),
+  floats: floatsSchema,
+  /** Each is added to every token of a reply, times its strength. */
+  roles: z
+    .array(
+      z.object({
+        name: roleNameSchema,
+        strength: roleStrengthSchema,
+        layers: z.array(count).min(1),
+        floats: floatsSchema,
+      }),
+    )
+    .default([]),
+  /** By a digest of the message alone, as its words came from somebody's chat. */
+  pins: z.array(querySchema.pick({ id: true, kind: true })),
   references: z.array(referenceSchema).min(1).max(16),
 });
 export type PackedCharacter = z.infer<typeof packedCharacterSchema>;

@@ -68,6 +68,9 @@ export type PlayerMessage = Pick<Query, 'question' | 'before'>;
 /** All that a turn needs of a pinned case. */
 export type Pin = Pick<Query, 'id' | 'kind'>;
 
+/** A pin that came from a pack has only a digest of its message. It decides, but cannot be learnt from or tested. */
+export const isWorded = ({ question }: Query): boolean => question !== '';
+
 export const historyOf = ({ before }: Pick<Query, 'before'>): Exchange[] => (before ? [before] : []);
 export const inUse = ({ review }: Query): boolean => review !== 'rejected';
 

@@ -47,7 +47,7 @@ export function outcomesOf(run: RunView, { replies, gate }: Arm): (threshold?: n
   };
   const own = replies.map((reply, index) => grade(reply, index, gate !== undefined));
   if (!gate) return () => own;
-  const plain = run.arms[0]!.replies.map((reply, index) => grade(reply, index, false));
+  const plain = findArm(run, gate.shutArm ?? '').replies.map((reply, index) => grade(reply, index, false));
   return (threshold = gate.threshold) =>
     gate.checks.map(({ score, pin }, index) => ((pin ?? fires(score, threshold)) ? own : plain)[index]!);
 }

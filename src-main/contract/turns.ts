@@ -24,6 +24,8 @@ export const turnSchema = z.object({
   minP: z.number().min(0).max(1).optional(),
   repeatPenalty: z.number().gt(0).max(2).optional(),
   maxTokens: z.number().int().min(1).max(longestReply).optional(),
+  /** The history is trimmed to fit so many tokens, if the model's context has more. */
+  context: z.number().int().min(1).optional(),
   /** The reply ends before the first of these. */
   stops: z.array(z.string().min(1).max(100)).max(16).optional(),
 });

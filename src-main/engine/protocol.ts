@@ -106,6 +106,8 @@ export interface Operations {
   info: Operation<void, ModelInfo>;
   /** Tokens decoded since the engine started; shows that prefixes are reused. */
   decodedTokens: Operation<void, number>;
+  /** Tokens of held prefixes that were decoded a second time; shows that the budget is too small. */
+  redecodedTokens: Operation<void, number>;
   render: Operation<Conversation, string>;
   encode: Operation<Conversation[], EncodedPrompt[]>;
   count: Operation<string[], number[]>;

@@ -5,7 +5,7 @@ import { historyOf, type PlayerMessage } from '../contract/queries';
 import type { Verdict } from '../contract/tunings';
 import type { Sampling } from '../engine/protocol';
 import type { Reader } from '../tuning/readings';
-import { rejectionFor, type Rejection } from '../tuning/rejection';
+import { rejectionFor, withRoles, type Rejection } from '../tuning/rejection';
 import { writeReplies, type Reply } from '../tuning/replies';
 import type { Playable } from '../tuning/tuning';
 
@@ -87,6 +87,6 @@ export async function answerTuned<Message extends PlayerMessage>(
 ): Promise<Reply[]> {
   const where = <Item>(items: Item[], fired: boolean): Item[] => items.filter((_, at) => verdicts[at]!.fired === fired);
   const steered = await answerSteered(stage, tuning, where(messages, true), where(verdicts, true), variantOf);
-  const plain = await answerAlike(stage, where(messages, false));
+  const plain = await answerAlike(stage, where(messages, false), withRoles({}, tuning.roles));
   return verdicts.map(({ fired }) => (fired ? steered : plain).shift()!);
 }

@@ -11,13 +11,15 @@ import type { Services } from '../services';
 import { digest } from '../store/digest';
 import { fitPaper } from '../tuning/paper-method';
 import type { Reader } from '../tuning/readings';
-import type { Rejection } from '../tuning/rejection';
+import { withRoles, type Rejection } from '../tuning/rejection';
 import type { Reply } from '../tuning/replies';
 import { openReader } from '../tuning/subject';
 import { playable, type Playable, type Tuning } from '../tuning/tuning';
 import { decideAll } from '../tuning/verdict';
 import { answerAlike, answerSteered, type Stage } from './answers';
 import { alwaysOnSteering, instructed } from './baselines';
+
+const rolesArm = 'roles';
 
 export type UnjudgedArm = Omit<Arm, 'replies'> & { replies: Reply[] };
 
@@ -92,7 +94,7 @@ export async function playArms(
       title,
       profile: character.profile,
       replies,
-      gate: { threshold: played.record.threshold, checks },
+      gate: { threshold: played.record.threshold, checks, shutArm: played.roles && rolesArm },
     });
   };
   /** A set too small for one of the paper's methods still gets the other arms. */
@@ -108,6 +110,7 @@ export async function playArms(
   if (steering) await ungated('always-on', 'Always-on steering', { character: prompted }, steering);
   const fitted = paper && (await ifPossible(fitPaper(reader, character, all, job)));
   if (fitted) await gated('paper', 'The paper’s editing', playable(fitted), []);
+  if (tuning.roles) await ungated(rolesArm, 'Roles only', {}, withRoles({}, tuning.roles));
   await gated(tunedArm, tuning.gate.method === 'paper' ? 'Tuned, the paper’s way' : 'Tuned', tuning, trial.pins);
   for (const { name, title, open } of rivals) await ungated(name, title, { reader: await open(), character: prompted });
   return { arms, notes };

@@ -8,9 +8,12 @@ import type { Job } from '../contract/progress';
 import { kinds, type Query } from '../contract/queries';
 import { withThreshold } from '../contract/scores';
 import type { TuningRecord } from '../contract/tunings';
+import type { Steering } from '../engine/protocol';
+import { loadTuningWithRoles, mixed, rolesOf } from '../roles/mixing';
 import type { Services } from '../services';
 import { digest } from '../store/digest';
-import { findSubject, inputsOf, loadTuning, openReader, queriesForTuning, viewOf } from '../tuning/subject';
+import { steeringKey } from '../tuning/readings';
+import { findSubject, inputsOf, openReader, queriesForTuning, viewOf } from '../tuning/subject';
 import { findRivals, playArms } from './arms';
 import { openJudge } from './judge/judge';
 import { takeEvenly } from './sampling';
@@ -20,6 +23,7 @@ async function readInputs(
   services: Services,
   character: Character,
   { id, strength, openings, recipe }: TuningRecord,
+  roles: Steering | undefined,
 ): Promise<{ tests: Query[]; pins: Query[]; inputs: string }> {
   const shelf = services.workspace.queries(character.id);
   const tests = (await readConflictSet(shelf))
@@ -31,15 +35,28 @@ async function readInputs(
   return {
     tests,
     pins,
-    inputs: digest([inputsOf(character, tests), evidence, pinned, id, strength, openings, recipe]),
+    inputs: digest([
+      inputsOf(character, tests),
+      evidence,
+      pinned,
+      id,
+      strength,
+      openings,
+      recipe,
+      ...(roles ? steeringKey(roles) : []),
+    ]),
   };
 }
 
 export async function viewRun(services: Services, character: Character, run: Run): Promise<RunView> {
   const live = await services.workspace.tunings(character.id, run.model.id).findById(run.tuning);
+  // A role that cannot be loaded any more has changed.
+  const roles =
+    live &&
+    (await rolesOf(services.workspace, character.id, { ...live.model, id: run.model.id }).catch(() => undefined));
   return {
     ...withThreshold(run, live?.threshold),
-    stale: !live || run.inputs !== (await readInputs(services, character, live)).inputs,
+    stale: !live || !roles || run.inputs !== (await readInputs(services, character, live, mixed(roles))).inputs,
     overruled: await services.workspace.evaluations(character.id).readOverruled(),
   };
 }
@@ -49,8 +66,8 @@ export async function evaluate(services: Services, input: ParsedInput<'evaluatio
   const subject = await findSubject(services, input);
   const { character, model } = subject;
 
-  const tuning = await loadTuning(subject, input.method);
-  const { tests, pins, inputs } = await readInputs(services, character, tuning.record);
+  const tuning = await loadTuningWithRoles(services.workspace, subject, input.method);
+  const { tests, pins, inputs } = await readInputs(services, character, tuning.record, tuning.roles);
   const asked = takeEvenly(tests, ({ kind }) => kind, input.limit);
   if (asked.length === 0) {
     throw new OffbookError(

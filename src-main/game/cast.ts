@@ -1,5 +1,5 @@
 import type { Speaker } from '../chat/turn';
-import { toFailure } from '../contract/errors';
+import { OffbookError, toFailure } from '../contract/errors';
 import { Engine, type RequestOptions } from '../engine/engine';
 import type { EngineOptions } from '../engine/protocol';
 import type { Actor } from '../packs/packed-character';
@@ -10,9 +10,10 @@ const startUpSeconds = 10;
 
 /** A pack's characters on one loaded model. */
 export class Cast {
-  engine: Engine;
-  /** Settles when every character has been checked. */
-  checked: Promise<void> = Promise.resolve();
+  private current: Engine;
+  private closed = false;
+  /** Characters whose check failed after the server had started. The others play on. */
+  private readonly unfit = new Map<Actor, OffbookError>();
   /** The engine process that holds each profile. One that died has lost them. */
   private readonly heldBy = new Map<Actor, number | undefined>();
 
@@ -24,7 +25,7 @@ export class Cast {
     private readonly options: EngineOptions,
   ) {
     this.onCpu = options.cpuOnly ?? false;
-    this.engine = new Engine(modelPath, options);
+    this.current = new Engine(modelPath, options);
   }
 
   /** Loads the model and checks the reference messages. */
@@ -33,12 +34,22 @@ export class Cast {
     const unchecked = [...this.actors];
     do await this.check(unchecked.shift()!, { signal });
     while (unchecked.length > 0 && performance.now() < deadline);
-    this.checked = (async () => {
-      for (const actor of unchecked) await this.check(actor, { signal, priority: 'idle' });
-    })();
+    void this.checkWhileIdle(unchecked, signal);
+  }
+
+  /** An engine starts again on its next request, so nothing may be handed out after this. */
+  close(): void {
+    this.closed = true;
+    this.current.close();
+  }
+
+  get engine(): Engine {
+    if (this.closed) throw new OffbookError('cancelled', 'The server is stopping.');
+    return this.current;
   }
 
   async speakerFor(actor: Actor, options: RequestOptions<never>): Promise<Required<Speaker>> {
+    if (this.unfit.has(actor)) throw this.unfit.get(actor)!;
     const speaker = { ...actor, engine: this.engine };
     const { engine } = speaker;
     if (!engine.pid || this.heldBy.get(actor) !== engine.pid) {
@@ -51,13 +62,23 @@ export class Cast {
   /** Moves to the CPU if the failure may be the GPU's: a driver that crashes, runs out of memory or computes wrongly. */
   fallBack(error: unknown, failed: Engine): boolean {
     const { kind, message } = toFailure(error);
-    if (failed !== this.engine) return true;
-    if (this.onCpu || (kind !== 'engine' && kind !== 'model')) return false;
+    if (failed !== this.current) return true;
+    if (this.closed || this.onCpu || (kind !== 'engine' && kind !== 'model')) return false;
     console.error(`Trying again on the CPU alone, after this: ${message}`);
     this.onCpu = true;
-    this.engine = new Engine(this.modelPath, { ...this.options, cpuOnly: true });
+    this.current = new Engine(this.modelPath, { ...this.options, cpuOnly: true });
     failed.close();
     return true;
+  }
+
+  private async checkWhileIdle(actors: Actor[], signal: AbortSignal): Promise<void> {
+    for (const actor of actors) {
+      await this.check(actor, { signal, priority: 'idle' }).catch((error: unknown) => {
+        if (!(error instanceof OffbookError) || error.kind !== 'model') return;
+        console.error(error.message);
+        this.unfit.set(actor, error);
+      });
+    }
   }
 
   private async check(actor: Actor, options: RequestOptions<never>): Promise<void> {

@@ -16,7 +16,18 @@ export interface Field {
   [keyword: string]: unknown;
 }
 
-const spokenNames = ['line', 'text', 'reply', 'speech', 'dialogue', 'say', 'response', 'message', 'content', 'answer'];
+export const spokenNames = [
+  'line',
+  'text',
+  'reply',
+  'speech',
+  'dialogue',
+  'say',
+  'response',
+  'message',
+  'content',
+  'answer',
+];
 const mostValues = 32;
 const longestText = 80;
 const mostItems = 3;

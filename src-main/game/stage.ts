@@ -53,7 +53,7 @@ export class Stage {
       await findModel(folder, pack, options, signal),
       engineOptionsFor(pack, options),
     );
-    signal.addEventListener('abort', () => cast.engine.close());
+    signal.addEventListener('abort', () => cast.close());
     await cast.start(signal);
     return new Stage(pack, cast, options, log);
   }
@@ -130,7 +130,7 @@ export class Stage {
     signal: AbortSignal,
     work: (speaker: Speaker, turn: Turn) => Promise<Result>,
   ): Promise<Result> {
-    const turn = turnFrom(request);
+    const turn = turnFrom({ ...request, context: this.context });
     // A client's "no limit" must leave room for the prompt.
     turn.sampling.maxTokens = Math.min(turn.sampling.maxTokens, Math.floor(this.context / 4));
     return this.enqueue(signal, async () =>

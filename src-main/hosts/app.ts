@@ -7,6 +7,7 @@ import { describeIssue, OffbookError, toFailure } from '../contract/errors';
 import { evaluationHandlers } from '../evaluation/handlers';
 import { modelHandlers } from '../models/handlers';
 import { packHandlers } from '../packs/handlers';
+import { roleHandlers } from '../roles/handlers';
 import { createServices, type CallJob, type Handlers } from '../services';
 import type { Locations } from '../store/locations';
 import { tuningHandlers } from '../tuning/handlers';
@@ -19,6 +20,7 @@ const handlers: Handlers = {
   ...chatHandlers,
   ...evaluationHandlers,
   ...packHandlers,
+  ...roleHandlers,
 };
 
 /** Offbook without a face. Each host carries calls to it. */

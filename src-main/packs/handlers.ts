@@ -40,7 +40,13 @@ export const packHandlers = {
     const subject = await findSubject(services, input);
     const { character, model } = subject;
     const { directions, record } = await loadTuning(subject, method);
-    const { steering } = planRejection(character, directions, record, kind ?? null, 0);
+    const { steering } = planRejection(
+      character,
+      directions,
+      { ...record, recipe: { ...record.recipe, perKind: true } },
+      kind ?? null,
+      0,
+    );
     if (!steering)
       throw new OffbookError('input', 'At strength 0 there is no direction to export. Raise the strength.');
     return writeControlVector(steering, model, { title: `${character.name} ${kind ?? 'rejection'}`, format });

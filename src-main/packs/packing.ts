@@ -1,3 +1,4 @@
+import { characterFromCard } from '../characters/character';
 import { openCard } from '../characters/library';
 import { promptVersion } from '../characters/prompt';
 import type { ParsedInput } from '../contract/calls';
@@ -5,8 +6,9 @@ import { OffbookError } from '../contract/errors';
 import type { ModelRecord } from '../contract/models';
 import { packSchema, type Pack, type PackedCharacter } from '../contract/packs';
 import { startStage, type Job } from '../contract/progress';
-import type { Query } from '../contract/queries';
+import { isWorded, type Query } from '../contract/queries';
 import { contradicts } from '../contract/tunings';
+import { rolesOf, type TakenRole } from '../roles/mixing';
 import type { Services } from '../services';
 import { digest } from '../store/digest';
 import { floatBytes } from '../store/files';
@@ -19,7 +21,7 @@ import { publicCard } from './public-card';
 import { makeReferences, profilePrompt } from './references';
 
 type Request = ParsedInput<'packs.export'>;
-type Member = Subject & { tuning: Tuning; pins: Query[] };
+type Member = Subject & { tuning: Tuning; pins: Query[]; roles: TakenRole[] };
 
 const smallestContext = 4096;
 /** Tokens beside the longest profile, for lore, history and a reply. */
@@ -33,7 +35,19 @@ async function gatherCast(services: Services, { characters, model, method }: Req
     const { character } = subject;
     const tuning = await loadTuning(subject, method);
     if (viewOf(tuning.record, character, await queriesForTuning(services, character)).stale) stale.push(character.name);
-    cast.set(character.id, { ...subject, tuning, pins: await services.workspace.queries(character.id).readPins() });
+    const roles = await rolesOf(services.workspace, character.id, subject.model);
+    const staleRole = roles.find((role) => role.stale);
+    if (staleRole)
+      throw new OffbookError(
+        'input',
+        `The prompts of the role ${staleRole.name} have changed. Build it again, then export.`,
+      );
+    cast.set(character.id, {
+      ...subject,
+      tuning,
+      roles,
+      pins: await services.workspace.queries(character.id).readPins(),
+    });
   }
   if (stale.length === 0) return [...cast.values()];
   throw new OffbookError(
@@ -43,7 +57,12 @@ async function gatherCast(services: Services, { characters, model, method }: Req
 }
 
 /** A pin covers one wording. If the gate alone gets that wrong, it gets the player's other wordings wrong too. */
-async function assertPinsHold(reader: Reader, { character, tuning, pins }: Member, { signal }: Job): Promise<void> {
+async function assertPinsHold(
+  reader: Reader,
+  { character, tuning, pins: all }: Member,
+  { signal }: Job,
+): Promise<void> {
+  const pins = all.filter(isWorded);
   const verdicts = await decideAll(reader, character, tuning, [], pins, { signal, report: () => undefined });
   const failing = pins.filter(({ kind }, index) => contradicts(verdicts[index]!, kind));
   if (failing.length === 0) return;
@@ -72,22 +91,41 @@ export async function makePack(
   const advance = startStage(job, 'Checking each character', cast.length);
   const characters: PackedCharacter[] = [];
   const vectors: Float32Array[] = [];
+  const place = (floats: Float32Array): PackedCharacter['floats'] => {
+    const start = vectors.reduce((sum, { length }) => sum + length, 0);
+    vectors.push(floats);
+    return { start, end: start + floats.length };
+  };
   for (const member of cast) {
     const { character, tuning, pins } = member;
     if (!request.allowFailingPins) await assertPinsHold(reader, member, job);
-    const speaker = { engine, character, tuning };
+    const card = publicCard((await openCard(services.workspace, character.id)).card);
+    const speaker = {
+      engine,
+      character: { ...characterFromCard(character.id, card), profile: character.profile },
+      tuning,
+    };
     const profile = await profilePrompt(speaker, options);
-    const start = characters.at(-1)?.floats.end ?? 0;
-    vectors.push(packVectors(tuning));
+
     characters.push({
       id: character.id,
       name: character.name,
       profile: character.profile,
       decoded: { tokens: profile.shared, bytes: await engine.request('weigh', profile, options) },
-      card: publicCard((await openCard(services.workspace, character.id)).card),
+      card,
       // Queries may have been saved from a chat, so only their scores go.
-      tuning: { ...tuning.record, scores: tuning.record.scores.map((score) => ({ ...score, question: '' })) },
-      floats: { start, end: start + vectors.at(-1)!.length },
+      tuning: {
+        ...tuning.record,
+        transfer: null,
+        scores: tuning.record.scores.map((score) => ({ ...score, question: '' })),
+      },
+      floats: place(packVectors(tuning)),
+      roles: member.roles.map(({ name, strength, steering }) => ({
+        name,
+        strength,
+        layers: steering.layers,
+        floats: place(steering.vectors),
+      })),
       pins,
       references: await makeReferences(speaker, options),
     });

@@ -10,8 +10,16 @@ const entryExtensions = list(
   'position selectiveLogic vectorized case_sensitive match_whole_words scan_depth exclude_recursion prevent_recursion',
 );
 
+function withoutComments(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withoutComments);
+  return typeof value === 'string'
+    ? value.replace(/\{\{(?:\/\/|\s*comment\s*:)(?:[^{}]|\{\{[^{}]*\}\})*\}\}/gi, '')
+    : value;
+}
+
 function pick(from: object | null | undefined, names: string[]): Record<string, unknown> {
-  return Object.fromEntries(Object.entries(from ?? {}).filter(([name]) => names.includes(name)));
+  const kept = Object.entries(from ?? {}).filter(([name]) => names.includes(name));
+  return Object.fromEntries(kept.map(([name, value]) => [name, withoutComments(value)]));
 }
 
 /**

@@ -2,14 +2,18 @@ import { randomBytes } from 'node:crypto';
 import { cp, mkdir, rename, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
+import { z } from 'zod';
 import type { Card } from '../contract/cards';
 import type { CharacterSummary } from '../contract/character-calls';
 import { OffbookError } from '../contract/errors';
+import { mixSchema, type Mix } from '../contract/roles';
 import { CardFolder, type StoredCard } from './card-folder';
 import { digest } from './digest';
+import { Document } from './document';
 import { EvaluationShelf } from './evaluation-shelf';
 import { filesAtOnce, ifPresent, listFolder, withLock, writeDurably, type Locked } from './files';
 import { QueryShelf } from './query-shelf';
+import { RoleShelf } from './role-shelf';
 import { SourceShelf } from './source-shelf';
 import { TuningShelf } from './tuning-shelf';
 
@@ -22,7 +26,7 @@ function canonical(value: unknown): unknown {
     .map(([key, inner]) => [key, canonical(inner)]);
 }
 
-function idFor(name: string, suffix = randomBytes(3).toString('hex')): string {
+export function idFor(name: string, suffix = randomBytes(3).toString('hex')): string {
   const letters = name.normalize('NFKD').toLowerCase().replace(/\p{M}/gu, '');
   return `${
     letters
@@ -40,10 +44,12 @@ export function justRemoved(id: string): OffbookError {
 export class Workspace {
   private readonly living: string;
   private readonly bin: string;
+  readonly roles: RoleShelf;
 
   constructor(readonly folder: string) {
     this.living = join(folder, 'characters');
     this.bin = join(folder, '.deleted');
+    this.roles = new RoleShelf(join(folder, 'roles'), (work) => withLock(folder, work));
   }
 
   async listCharacters(): Promise<CharacterSummary[]> {
@@ -114,13 +120,31 @@ export class Workspace {
   /** Gives the character's id in the bin. */
   async delete(id: string): Promise<string> {
     return withLock(this.folder, async () => {
-      await writeDurably(join(this.bin, '.gitignore'), '*\n');
+      await this.openBin();
       return this.move(id, this.living, this.bin);
     });
   }
 
   async restore(id: string): Promise<string> {
     return withLock(this.folder, () => this.move(id, this.bin, this.living));
+  }
+
+  async deleteRole(id: string): Promise<void> {
+    await withLock(this.folder, async () => {
+      await this.openBin();
+      await this.roles.moveOut(id, join(this.bin, '.roles', idFor(id)));
+    });
+  }
+
+  async readMix(id: string): Promise<Mix> {
+    return (await this.mix(id).read())?.roles ?? [];
+  }
+
+  async changeMix(id: string, change: (mix: Mix) => Mix): Promise<Mix> {
+    const sorted = (mix: Mix): Mix => mix.toSorted((a, b) => (a.role < b.role ? -1 : 1));
+    return (
+      await this.lockedFor(id)(() => this.mix(id).update((file) => ({ roles: sorted(change(file?.roles ?? [])) })))
+    ).roles;
   }
 
   queries(id: string): QueryShelf {
@@ -137,6 +161,14 @@ export class Workspace {
 
   evaluations(id: string): EvaluationShelf {
     return new EvaluationShelf(this.character(id).path, this.lockedFor(id));
+  }
+
+  private mix(id: string): Document<{ roles: Mix }> {
+    return new Document(join(this.character(id).path, 'roles.json'), z.object({ roles: mixSchema }));
+  }
+
+  private async openBin(): Promise<void> {
+    await writeDurably(join(this.bin, '.gitignore'), '*\n');
   }
 
   /** A job may outlive its character, and must not write a folder back that has gone. */

@@ -2,7 +2,7 @@ import { readMessageFile } from '../conflicts/files/read';
 import type { CallOutput } from '../contract/calls';
 import { findByIdOrName } from '../contract/lookup';
 import type { Job } from '../contract/progress';
-import type { Kind, PlayerMessage, Query } from '../contract/queries';
+import { isWorded, type Kind, type PlayerMessage, type Query } from '../contract/queries';
 import { falseAlarmsAt, thresholdFor } from '../contract/thresholds';
 import type { Method } from '../contract/tunings';
 import type { Handlers, Services } from '../services';
@@ -111,7 +111,11 @@ export const tuningHandlers = {
     return checkMessages(
       services,
       subject,
-      { method, messages: await services.workspace.queries(subject.character.id).readPins(), pins: [] },
+      {
+        method,
+        messages: (await services.workspace.queries(subject.character.id).readPins()).filter(isWorded),
+        pins: [],
+      },
       job,
     );
   },

@@ -3,6 +3,7 @@ import type { PromptExtras } from '../characters/prompt';
 import { conflictKinds, type ConflictKind } from '../contract/queries';
 import type { TuningRecord, Verdict } from '../contract/tunings';
 import type { Steering } from '../engine/protocol';
+import { sumOf } from '../engine/steering';
 import { truthFor } from './correction';
 import { pickLayers } from './layers';
 import { mean } from './maths/vectors';
@@ -36,6 +37,7 @@ export interface Rejection extends PromptExtras {
   retells?: boolean;
   steering?: Steering;
   steeredTokens?: number;
+  laterSteering?: Steering;
   steersPrompt?: boolean;
 }
 
@@ -73,15 +75,20 @@ export function planRejection(
   };
 }
 
+/** Roles are added to every token of the reply and to none before it, so the gate reads what it was fitted on. */
+export function withRoles(rejection: Rejection, roles: Steering | undefined): Rejection {
+  return roles ? { ...rejection, steering: sumOf([rejection.steering, roles]), laterSteering: roles } : rejection;
+}
+
 /** How a message is rejected, and what the model is shown of it. */
 export function rejectionFor(
   character: Character,
-  { directions, record }: Playable,
+  { directions, record, roles }: Playable,
   { kind, part }: Verdict,
   message: string,
   variant: number,
 ): { rejection: Rejection; question: string } {
-  const rejection = planRejection(character, directions, record, kind, variant);
+  const rejection = withRoles(planRejection(character, directions, record, kind, variant), roles);
   // Given all of a long message, the model would deny the wrong part of it.
   return { rejection, question: (rejection.opening && part) || message };
 }

@@ -28,7 +28,7 @@ export async function writeReplies(
   usualSampling: Sampling,
   signal: AbortSignal,
 ): Promise<Reply[]> {
-  const { steering, steeredTokens, steersPrompt, opening } = rejection;
+  const { steering, steeredTokens, laterSteering, steersPrompt, opening } = rejection;
   const sampling = samplingFor(rejection, usualSampling);
   const writer = new Writer(new LocalAuthor(record.hash, engine, { signal }), cache);
   const corrections = await Promise.all(
@@ -42,12 +42,20 @@ export async function writeReplies(
     record.hash,
     sampling,
     steering && [...steeringKey(steering), steersPrompt ? 'prompt too' : steeredTokens],
+    ...(laterSteering ? steeringKey(laterSteering) : []),
   ];
   const keys = prompts.map(({ tokens }) => digest([treatment, tokens], 32));
   const texts = await Promise.all(keys.map((key) => cache.readReply(key)));
 
   const missing = [...texts.keys()].filter((index) => texts[index] === undefined && !corrections[index]);
-  const input = { prompts: missing.map((index) => prompts[index]!), sampling, steering, steeredTokens, steersPrompt };
+  const input = {
+    prompts: missing.map((index) => prompts[index]!),
+    sampling,
+    steering,
+    steeredTokens,
+    laterSteering,
+    steersPrompt,
+  };
   for (const [n, { text }] of (await engine.request('generate', input, { signal })).entries()) {
     texts[missing[n]!] = text;
     await cache.writeReply(keys[missing[n]!]!, text);

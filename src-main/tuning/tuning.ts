@@ -2,6 +2,7 @@ import { OffbookError } from '../contract/errors';
 import { conflictKinds } from '../contract/queries';
 import { thresholdFor } from '../contract/thresholds';
 import { defaultFalseAlarms, type TuningRecord } from '../contract/tunings';
+import type { Steering } from '../engine/protocol';
 import type { WithVectors } from '../store/vector-document';
 import { weightCount, type Gate } from './gate';
 import { concatenate, divide } from './maths/vectors';
@@ -17,6 +18,8 @@ export interface Tuning {
   record: TuningRecord;
   gate: Gate;
   directions: Directions;
+  /** The sum of the character's role vectors, where they are wanted. */
+  roles?: Steering;
 }
 
 /** What a method fits; the rest of a tuning is the author's settings and where it came from. */
@@ -24,7 +27,7 @@ export type Fitted = Pick<Tuning, 'gate' | 'directions'> &
   Pick<TuningRecord, 'recipe' | 'goodScores' | 'scores' | 'test' | 'bank' | 'refined' | 'transfer'>;
 
 /** All that it takes to play a turn. */
-export interface Playable extends Pick<Tuning, 'gate' | 'directions'> {
+export interface Playable extends Omit<Tuning, 'record'> {
   record: Pick<TuningRecord, 'threshold' | 'recipe' | 'strength' | 'openings'>;
 }
 

@@ -15,9 +15,10 @@ import { useCharacters, type Tab } from './store';
 // The chart library is most of the bundle, and the first screen has no chart.
 const TuningPanel = lazy(() => import('../tuning/TuningPanel'));
 
+const RolesScreen = lazy(() => import('../roles/RolesScreen'));
 const ScoresScreen = lazy(() => import('../scores/ScoresScreen'));
 
-const tabs: Tab[] = ['Character', 'Queries', 'Chat', 'Scores', 'Export'];
+const tabs: Tab[] = ['Character', 'Queries', 'Roles', 'Chat', 'Scores', 'Export'];
 const addModel = 'add';
 
 export function CharacterScreen({ character }: { character: CallOutput<'characters.describe'> }): ReactElement {
@@ -81,6 +82,11 @@ export function CharacterScreen({ character }: { character: CallOutput<'characte
       </header>
       {tab === 'Character' && <Editor id={id} />}
       {tab === 'Queries' && <QueryScreen character={character} />}
+      {tab === 'Roles' && (
+        <Suspense>
+          <RolesScreen name={character.name} pair={pair} />
+        </Suspense>
+      )}
       {tab === 'Export' && <ExportScreen pair={pair} />}
       {tab === 'Scores' && (
         <Suspense>

@@ -3,7 +3,7 @@ import type { CallOutput } from '../../src-main/contract/calls';
 import { call } from '../api';
 import { readSettled } from '../saving';
 
-export type Tab = 'Character' | 'Queries' | 'Chat' | 'Scores' | 'Export';
+export type Tab = 'Character' | 'Queries' | 'Roles' | 'Chat' | 'Scores' | 'Export';
 
 interface CharacterState {
   /** Absent until it has been read. */

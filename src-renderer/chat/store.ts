@@ -3,6 +3,7 @@ import type { Exchange, Kind } from '../../src-main/contract/queries';
 import type { Verdict } from '../../src-main/contract/tunings';
 import type { LoggedTurn } from '../../src-main/contract/turns';
 import { call } from '../api';
+import { useRoles } from '../roles/store';
 import { select } from '../selection';
 import { allSaved } from '../saving';
 import { useTuning, type Pair } from '../tuning/store';
@@ -82,8 +83,10 @@ export async function send(pair: Pair, message: string, logged?: LoggedTurn): Pr
   try {
     await allSaved();
     const { reply, verdict } = await play('tuned');
-    // With the gate shut and the same history, the plain reply is this one, word for word.
-    if (!verdict?.fired && finished.every((turn) => turn.plain === turn.tuned)) update(() => ({ plain: reply }));
+    const hasRoles = useRoles.getState().mix.some(({ strength }) => strength > 0);
+    // With the gate shut, no role and the same history, the plain reply is this one, word for word.
+    if (!verdict?.fired && !hasRoles && finished.every((turn) => turn.plain === turn.tuned))
+      update(() => ({ plain: reply }));
     else await play('plain');
     update(() => ({ complete: true }));
   } catch (error) {

@@ -3,8 +3,9 @@ import { conflictKinds, type ConflictKind } from '../../src-main/contract/querie
 import { strongest, type TuningView } from '../../src-main/contract/tunings';
 import { JobStatus } from '../jobs/JobStatus';
 import { useBusy } from '../jobs/store';
+import { RoleSliders } from '../roles/RoleSliders';
 import { kindLabels } from '../ui/kinds';
-import { NumberBox } from '../ui/NumberBox';
+import { Slider } from '../ui/Slider';
 import { improveGate, tune } from './job';
 import { Research } from './Research';
 import { adjust, type Pair } from './store';
@@ -20,7 +21,6 @@ const openingHints: Record<ConflictKind, string> = {
 export default function TuningPanel({ pair, tuning }: { pair: Pair; tuning: TuningView }): ReactElement {
   const busy = useBusy();
   const { strength, bank, openings, gate } = tuning;
-  const strengthRange = { min: 0, max: strongest, step: 0.05 };
   return (
     <aside className="panel" aria-label="Tuning">
       {tuning.stale && !busy && (
@@ -42,21 +42,12 @@ export default function TuningPanel({ pair, tuning }: { pair: Pair; tuning: Tuni
       </fieldset>
       <section>
         <h2>Strength</h2>
-        <div className="spread">
-          <input
-            type="range"
-            aria-label="Strength"
-            {...strengthRange}
-            value={strength}
-            onChange={({ target }) => adjust(pair, { strength: target.valueAsNumber })}
-          />
-          <NumberBox
-            label="Strength as a number"
-            {...strengthRange}
-            value={strength}
-            onChange={(value) => adjust(pair, { strength: value })}
-          />
-        </div>
+        <Slider
+          label="Strength"
+          value={strength}
+          max={strongest}
+          onChange={(value) => adjust(pair, { strength: value })}
+        />
         <p className="muted small">
           Raise it if replies still play along. Lower it if they ramble or lose their voice.{' '}
         </p>
@@ -71,6 +62,7 @@ export default function TuningPanel({ pair, tuning }: { pair: Pair; tuning: Tuni
           </label>
         )}
       </section>
+      <RoleSliders pair={pair} />
       {gate.method !== 'paper' && (
         <details>
           <summary>Opening words</summary>

@@ -233,6 +233,13 @@ it('refuses bad requests with their cause, and goes on', async () => {
   expect((await server.post('/v1/gate', asGil([user(conflict)]))).ok).toBe(true);
 });
 
+it('reads a body that comes in chunks', async () => {
+  const body = new Blob([JSON.stringify(asGil([user(conflict)]))]).stream();
+  expect(await (await server.post('/v1/gate', '', { body, duplex: 'half' })).json()).toEqual({
+    gate: likeStudio(conflict),
+  });
+});
+
 it('answers no web page, and no other host name', async () => {
   const statusWith = async (headers) =>
     (await once(request(`${server.url}/v1/models`, { headers }).end(), 'response'))[0].resume().statusCode;
@@ -349,6 +356,16 @@ describe('at start', () => {
     expect(await failure(altered((json) => json.format++))).toMatch(/newer Offbook/);
     writeFileSync(join(folder, readJson(join(folder, 'pack.json')).vectors), 'junk');
     expect(await failure(folder)).toMatch(/missing or damaged. Export the pack again/);
+  });
+
+  it('exits when it is stopped with turns waiting', async () => {
+    const busy = await serve(pack, ['--parallel', '1']);
+    const turns = Array.from({ length: 8 }, () =>
+      busy.post('/v1/chat/completions', asGil([user(goodMessage)])).catch(() => undefined),
+    );
+    await expect.poll(async () => (await busy.stats()).waiting).toBeGreaterThan(2);
+    await Promise.all([busy.stop(), ...turns]);
+    expect(busy.child.exitCode).toBe(0);
   });
 
   it('watches the game that started it, and exits when that is killed', async () => {

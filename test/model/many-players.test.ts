@@ -63,9 +63,9 @@ it.each(['qwen3', 'gemma2', 'lfm2'])(
           counts.push((await engine.request('decodedTokens')) - before);
         }
       }
-      return Math.max(...counts);
+      return [Math.max(...counts) > held[0].shared / 2, (await engine.request('redecodedTokens')) > 0];
     };
-    expect(await decodedWith(bytes * 14)).toBeLessThan(held[0].shared / 2);
-    expect(await decodedWith(bytes * 2)).toBeGreaterThan(held[0].shared / 2);
+    expect(await decodedWith(bytes * 14)).toEqual([false, false]);
+    expect(await decodedWith(bytes * 2)).toEqual([true, true]);
   },
 );

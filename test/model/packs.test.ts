@@ -115,6 +115,7 @@ describe('a pack', () => {
     const entries = [...card.data.character_book.entries, { content: 'CANARY', enabled: false }];
     Object.assign(card.data, {
       creator_notes: 'CANARY',
+      description: `${card.data.description}{{// CANARY for {{user}} }}`,
       extensions: { key: 'CANARY' },
       character_book: { entries: entries.map((entry) => ({ ...entry, comment: 'CANARY' })) },
     });
@@ -128,6 +129,7 @@ describe('a pack', () => {
     const queries = await offbook.json('queries', 'list', 'Gil Harrup');
     for (const secret of [
       'CANARY',
+      (await offbook.json('pin', 'list', 'Gil Harrup'))[0].question,
       home,
       sharedModels,
       ...queries.map(({ question }) => question).filter(({ length }) => length > 30),

@@ -33,14 +33,25 @@ describe("a game's messages", () => {
     );
   });
 
+  it('keep only the latest of the states that a game posts on every turn', () => {
+    const turns = Array.from({ length: 500 }, (_, n) => [
+      said('system', `You have ${n} coins.`),
+      said('user', 'Hi.'),
+      said('assistant', 'Ho.'),
+    ]);
+    const { passing } = readMessages([...turns.flat(), said('system', 'x'.repeat(990)), said('user', 'Well?')]).game;
+    expect(passing).toBe('x'.repeat(990));
+  });
+
   it("drop a plug-in's stock system text, and the JSON around an earlier line", () => {
     const messages = [
-      said('system', 'You are a helpful assistant.'),
+      said('system', 'You are a helpful assistant.\n\nIt rains.'),
       said('user', 'Hi.'),
       said('assistant', '{"line":"Ho.","mood":1}'),
       said('user', 'Well?'),
     ];
-    expect(readMessages(messages, { spoken: 'line' })).toEqual({
+    expect(readMessages(messages)).toEqual({
+      game: { lasting: 'It rains.', passing: '' },
       history: [{ message: 'Hi.', reply: 'Ho.' }],
       message: 'Well?',
     });
@@ -220,7 +231,7 @@ it('opens a pack of format 1 whole', async () => {
   const [packed] = readJson(fixture('games/pack-1/pack.json')).characters;
   expect(model).toEqual({ id: null, name: 'SmolLM2-135M-Instruct-Q8_0' });
   expect(await call('characters.card', { character })).toEqual(packed.card);
-  expect(await call('pins.list', { character })).toMatchObject([{ question: 'Got any wifi?', kind: 'setting' }]);
+  expect(await call('pins.list', { character })).toMatchObject(packed.pins);
   // A second import finds the tuning that the first one saved.
   expect((await call('packs.import', { folder: fixture('games/pack-1/pack.json') })).characters).toEqual(characters);
 });

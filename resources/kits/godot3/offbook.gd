@@ -30,6 +30,10 @@ var _http := HTTPClient.new()
 var _turn := {}
 
 
+func _init() -> void:
+	pause_mode = PAUSE_MODE_PROCESS  # Dialogue often pauses the game.
+
+
 func start_server() -> void:
 	stop_server()
 	var pack := pack_folder
@@ -46,6 +50,7 @@ func start_server() -> void:
 	if platform != "windows":
 		OS.execute("chmod", ["+x", node])  # A copy made on Windows has lost this.
 	_ready_file = OS.get_user_data_dir().plus_file("offbook-%d-%d.json" % [OS.get_process_id(), get_instance_id()])
+	Directory.new().remove(_ready_file)
 	_start_deadline = OS.get_ticks_msec() + START_SECONDS * 1000
 	var arguments := [server.plus_file("app/out/main/server.js"), pack, "--port", "0"]
 	arguments += ["--parent", str(OS.get_process_id()), "--ready-file", _ready_file]

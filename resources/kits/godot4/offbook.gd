@@ -28,6 +28,10 @@ var _http := HTTPClient.new()
 var _turn := {}
 
 
+func _init() -> void:
+	process_mode = PROCESS_MODE_ALWAYS  # Dialogue often pauses the game.
+
+
 func start_server() -> void:
 	stop_server()
 	var pack := pack_folder
@@ -44,6 +48,7 @@ func start_server() -> void:
 	if platform != "windows":
 		OS.execute("chmod", ["+x", node])  # A copy made on Windows has lost this.
 	_ready_file = OS.get_user_data_dir().path_join("offbook-%d-%d.json" % [OS.get_process_id(), get_instance_id()])
+	DirAccess.remove_absolute(_ready_file)
 	var arguments := PackedStringArray([server.path_join("app/out/main/server.js"), pack, "--port", "0"])
 	arguments.append_array(["--parent", str(OS.get_process_id()), "--ready-file", _ready_file])
 	_pid = OS.create_process(node, arguments + server_options)

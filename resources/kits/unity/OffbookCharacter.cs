@@ -25,6 +25,7 @@ namespace Offbook
         /// <summary>Cuts short any reply that is still being written.</summary>
         public async void Say(string message)
         {
+            if (string.IsNullOrWhiteSpace(message)) return;
             speaking?.Cancel();
             var cancel = (speaking = new CancellationTokenSource()).Token;
             try

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { OffbookError } from '../../contract/errors';
 import { fold } from '../../contract/lookup';
-import { checkShape, decodeText, parseJsonText } from '../../store/input-files';
-import { readTable } from '../../store/table-file';
+import { checkShape } from '../../store/input-files';
+import { readListFile } from '../../store/list-file';
+import type { Table } from '../../store/table-file';
 import { fieldsNamed, type Field, type Layout } from './names';
 
 /** An entry of a file in any format, with its values still unchecked. */
@@ -16,10 +17,10 @@ export interface Row {
 export const tidy = (text: string): string =>
   text.replaceAll('\r\n', '\n').replaceAll('\u00a0', ' ').normalize().trim();
 
-const isObject = (value: unknown): value is Record<string, unknown> =>
+export const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
-function isBlank(value: unknown): boolean {
+export function isBlank(value: unknown): boolean {
   if (isObject(value)) return Object.values(value).every(isBlank);
   return value === null || (typeof value === 'string' && value.trim() === '');
 }
@@ -41,9 +42,7 @@ function rowMaker(names: string[], layout: Layout): RowMaker {
   };
 }
 
-function tableRows(file: string, bytes: Uint8Array): Row[] {
-  const isHeader = (cells: string[]): boolean => fieldsNamed(cells, 'table').includes('question');
-  const { header, rows } = readTable(bytes, file, isHeader, '"question" and "kind"');
+function tableRows(file: string, { header, rows }: Table): Row[] {
   const names = header.map((name, index) => fold(name) || `column ${index + 1}`);
   const twice = names.find((name, index) => names.indexOf(name) < index);
   if (twice) throw new OffbookError('input', `The header of ${file} has "${twice}" twice. Rename or remove one.`);
@@ -89,27 +88,12 @@ function nestedRows(file: string, json: unknown, name: string): Row[] {
   });
 }
 
-/** Goes by the content where the file's extension says nothing, or the wrong kind of JSON. */
-function formatOf(file: string, text: string): 'table' | 'lines' | 'json' {
-  if (/\.[ct]sv$/i.test(file)) return 'table';
-  if (/\.(jsonl|ndjson)$/i.test(file)) return /^\s*(\[|\{\s*\n)/.test(text) ? 'json' : 'lines';
-  if (/^\s*\{.*\}[ \t]*[\r\n]\s*\{/.test(text)) return 'lines';
-  return /\.json$/i.test(file) || /^\s*[[{]/.test(text) ? 'json' : 'table';
-}
-
 /** The entries that are not blank, in the file's order. Nested JSON gives only those of one character. */
 export function readRows(file: string, bytes: Uint8Array, characterName: string): Row[] {
-  const text = decodeText(bytes, file);
-  const format = formatOf(file, text);
-  if (format === 'table') return tableRows(file, bytes);
-  if (format === 'lines') {
-    const placeOf = (number: number): string => `Line ${number} of ${file}`;
-    const parseLine = (line: string, index: number): unknown =>
-      isBlank(line) ? null : parseJsonText(line.trim(), placeOf(index + 1));
-    return jsonRows(text.split(/\r\n?|\n/).map(parseLine), 'flat', placeOf);
-  }
-  const json = parseJsonText(text, file);
-  return Array.isArray(json)
-    ? jsonRows(json, 'flat', (number) => `Entry ${number} of ${file}`)
-    : nestedRows(file, json, characterName);
+  const isHeader = (cells: string[]): boolean => fieldsNamed(cells, 'table').includes('question');
+  const content = readListFile(file, bytes, isHeader, '"question" and "kind"');
+  if ('table' in content) return tableRows(file, content.table);
+  return 'json' in content
+    ? nestedRows(file, content.json, characterName)
+    : jsonRows(content.entries, 'flat', content.placeOf);
 }

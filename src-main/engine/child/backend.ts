@@ -36,8 +36,10 @@ export async function startBackend({ cpuOnly, gpuBytes }: EngineOptions): Promis
     throw new OffbookError('input', `OFFBOOK_BACKEND must be one of ${Object.keys(backendChoices).join(', ')}.`);
   }
   let error: string | undefined;
+  // Apple silicon has only the Metal build, which runs on the CPU when it is given no layer.
+  const hasCpuBuild = process.platform !== 'darwin' || process.arch !== 'arm64';
   const llama = await getLlama({
-    gpu: backendChoices[choice as keyof typeof backendChoices],
+    gpu: choice === 'cpu' && !hasCpuBuild ? 'metal' : backendChoices[choice as keyof typeof backendChoices],
     build: 'never',
     logLevel: LlamaLogLevel.error,
     logger: (_level, message) => void (error ??= message.trim().split('\n')[0]),
@@ -57,7 +59,7 @@ export async function startBackend({ cpuOnly, gpuBytes }: EngineOptions): Promis
     threads,
     threadPool: newThreadPool(api, threads),
     async gpuLayers(modelPath, contextSize) {
-      if (!llama.gpu) return 0;
+      if (!llama.gpu || choice === 'cpu') return 0;
       const insights = await GgufInsights.from(await readGgufFileInfo(modelPath, { sourceType: 'filesystem' }), llama);
       const fit = await insights.configurationResolver.resolveModelGpuLayersV2(
         { fitContext: { contextSize } },

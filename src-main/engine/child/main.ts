@@ -46,6 +46,7 @@ function sharedPart({ context }: PrefixCache, { tokens, shared }: Prompt): numbe
 const operations: ModelOperations = {
   info: ({ context }) => ready(context.model.info),
   decodedTokens: ({ context }) => ready(context.decodedTokens),
+  redecodedTokens: (cache) => ready(cache.redecodedTokens),
   render: ({ context }, conversation) => ready(context.model.encoder.render(conversation)),
   encode: ({ context }, conversations) => stepwise(conversations, (one) => context.model.encoder.encode(one)),
   count: ({ context }, texts) => stepwise(texts, (text) => context.model.encoder.count(text)),

@@ -1,3 +1,4 @@
+import koffi from 'koffi';
 import { OffbookError } from '../../contract/errors';
 import { longestContext } from '../../contract/limits';
 import type { EngineOptions, ModelInfo } from '../protocol';
@@ -7,6 +8,8 @@ import { Encoder } from './encoder';
 import type { Pointer } from './structs';
 import { Vocabulary } from './vocabulary';
 
+/** A list of nothing but its closing null. */
+const noDevices = koffi.alloc('void *', 1) as Pointer;
 const loadModes = { auto: -1, read: 0 };
 
 export interface Model {
@@ -39,6 +42,8 @@ export async function loadModel(
   const handle = api.loadModel(path, {
     ...api.modelDefaults(),
     n_gpu_layers: gpuLayers,
+    // An empty list, or llama.cpp would still send large batches to the GPU.
+    devices: gpuLayers === 0 ? noDevices : null,
     // The CPU repacks weights, so mapping the file as well would hold them in memory twice.
     load_mode: gpuLayers === 0 ? loadModes.read : loadModes.auto,
   });

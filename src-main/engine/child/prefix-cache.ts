@@ -29,6 +29,9 @@ export class PrefixCache {
   /** From least to most recently used. */
   private resident: Resident[] = [];
   private readonly parking: Parking;
+  /** All that was ever asked to be held, and how many of its tokens had to be decoded again. */
+  private readonly held: number[][] = [];
+  redecodedTokens = 0;
   private readonly freeSequences: number[];
   private readonly reserved = { cells: 0, sequences: 0 };
 
@@ -79,8 +82,9 @@ export class PrefixCache {
   /** Keeps a copy of this prefix for as long as the budget allows, however long it goes unused. */
   *hold(tokens: number[]): Steps {
     const state = yield* this.inspect(tokens, (sequence) => this.context.save(sequence));
-    const known = this.parking.all.some((other) => other.held && compareTokens(other.tokens, tokens) === 0);
-    if (!known) this.parking.add({ tokens, state, held: true });
+    if (this.held.some((other) => compareTokens(other, tokens) === 0)) return;
+    this.held.push(tokens);
+    this.parking.add({ tokens, state, held: true });
   }
 
   /** Looks at a sequence that holds exactly these tokens. */
@@ -137,6 +141,8 @@ export class PrefixCache {
     const source = this.find(tokens.slice(0, from));
     let length = source ? this.reusable(source, tokens.slice(0, from)) : 0;
     if (length === tokens.length) return source;
+    for (const held of this.held)
+      if (commonPrefix(held, tokens) === held.length) this.redecodedTokens += Math.max(0, held.length - length);
 
     const sequence = this.branch(source, length);
     try {
@@ -165,17 +171,21 @@ export class PrefixCache {
   }
 
   /** The prefix that saves most decoding, brought back into the context if it was parked. */
-  private find(tokens: number[]): Resident | undefined {
+  private find(tokens: number[], tooLarge: Parked[] = []): Resident | undefined {
     let best: Resident | Parked | undefined;
     let longest = 0;
-    for (const candidate of [...this.resident.toReversed(), ...this.parking.all]) {
+    for (const candidate of [
+      ...this.resident.toReversed(),
+      ...this.parking.all.filter((one) => !tooLarge.includes(one)),
+    ]) {
       const length = this.reusable(candidate, tokens);
       // A few shared template tokens are not worth bringing back a whole parked prefix.
-      const worthwhile = 'sequence' in candidate || length * 8 >= candidate.tokens.length;
+      const worthwhile =
+        'sequence' in candidate || (length * 8 >= candidate.tokens.length && length > longest + fewTokens);
       if (length > longest && worthwhile) [best, longest] = [candidate, length];
     }
     if (!best) return undefined;
-    if ('state' in best) return this.unpark(best);
+    if ('state' in best) return this.unpark(best) ?? this.find(tokens, [...tooLarge, best]);
     this.resident = [...this.resident.filter((other) => other !== best), best];
     return best;
   }

@@ -12,6 +12,7 @@ import type { Session } from './session';
 export * from './character-commands';
 export * from './pack-commands';
 export * from './query-commands';
+export * from './role-commands';
 export * from './score-commands';
 
 type Options<Name extends 'tuning.run' | 'tuning.adjust' | 'tuning.find' | 'chat.turn'> = Omit<
@@ -125,7 +126,12 @@ export async function chat(
 }
 
 function printPins({ print }: Session, pins: CallOutput<'pins.list'>): void {
-  print(pins, pins.map(({ kind, question }) => `${kind.padEnd(10)}  ${question}`).join('\n') || 'Nothing is pinned.');
+  print(
+    pins,
+    pins
+      .map(({ kind, question }) => `${kind.padEnd(10)}  ${question || '(from a pack, which holds no wording)'}`)
+      .join('\n') || 'Nothing is pinned.',
+  );
 }
 
 export async function setPin(

@@ -5,6 +5,7 @@ import { lowerCase, number, onModel, run, share } from './arguments';
 import { declareCharacterCommands, declareQueryCommands } from './authoring';
 import type { StudioOptions } from './open-studio';
 import { oneLineErrors, runProgram } from './program';
+import { declareRoleCommands } from './roles';
 import { declareScoringCommands, withJudge } from './scoring';
 import { declareShippingCommands } from './shipping';
 import { port } from './whole-number';
@@ -90,6 +91,7 @@ pin.command('remove <character> <message>').description('let the gate decide aga
 pin.command('list <character>').description('list the pinned cases').action(run('listPins'));
 onModel(pin, 'test', 'fail if the gate alone would decide a pinned case otherwise').action(run('testPins'));
 
+declareRoleCommands(group('role', 'give characters an occupation'));
 declareShippingCommands(program, group('vector', 'export and import plain control vectors'));
 
 await runProgram(program);

@@ -18,13 +18,13 @@ import {
   shareOf,
   tunedIn,
   type ArmResult,
-  type Table,
 } from '../../contract/score-tables';
 import { findArm } from '../../contract/scores';
 import { summarise } from '../../evaluation/reports';
 import { writeDurably } from '../../store/files';
 import { bytesOf, upload } from '../../store/input-files';
-import { endpointAt, warnIfStale } from './inputs';
+import { otherModel, warnIfStale } from './inputs';
+import { layOut, paragraphs } from './layout';
 import { formatOf } from './saving';
 import type { Session } from './session';
 
@@ -42,26 +42,8 @@ interface Bounds {
 type Options<Name extends 'evaluation.run' | 'evaluation.ability'> = Omit<CallInput<Name>, 'judge' | 'file'> &
   JudgeOptions;
 
-function judgeFrom({ judge, endpoint }: JudgeOptions): JudgeChoice | undefined {
-  if (judge !== undefined) return { model: judge, endpoint: endpointAt(endpoint) };
-  if (endpoint !== undefined)
-    throw new OffbookError('input', "--endpoint needs --judge, with the server's name for its model.");
-  return undefined;
-}
-
-function layOut({ head, rows }: Table): string {
-  const widths = head.map((_, column) => Math.max(...[head, ...rows].map((cells) => cells[column]!.length)));
-  return [head, ...rows]
-    .map((cells) =>
-      cells
-        .map((cell, column) => cell.padEnd(widths[column]!))
-        .join('  ')
-        .trimEnd(),
-    )
-    .join('\n');
-}
-
-const paragraphs = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join('\n\n');
+const judgeFrom = ({ judge, endpoint }: JudgeOptions): JudgeChoice | undefined =>
+  otherModel('--judge', judge, endpoint);
 
 function describeRun(run: RunView, results: ArmResult[]): string {
   return paragraphs(

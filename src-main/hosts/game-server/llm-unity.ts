@@ -7,6 +7,7 @@ import { readMessages } from '../../game/messages';
 import type { GameListener, GameReply, Stage } from '../../game/stage';
 import { isSummaryRequest, summarise } from '../../game/summary';
 import { checkShape, parseJsonText } from '../../store/input-files';
+import { printable } from '../cli/printable';
 import type { GameContext, GameEnv } from './access';
 import { respond, type Wording } from './replies';
 import { messagesSchema, readBody, readTurn, settingsSchema, tokenLimit } from './requests';
@@ -47,6 +48,11 @@ export function llmUnityRoutes(stage: Stage): Hono<GameEnv> {
     signal: req.raw.signal,
   });
 
+  // The plug-in drops the cause of a refusal, and only tries again.
+  routes.use('/completion', async (context, next) => {
+    await next();
+    if (context.error && context.res.status < 500) console.error(printable(`Refused: ${context.error.message}`));
+  });
   routes.post('/apply-template', async (context) => {
     const { messages } = await readBody(context, z.object({ messages: messagesSchema }));
     return context.json({ prompt: mark + JSON.stringify(messages) });

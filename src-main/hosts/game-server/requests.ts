@@ -1,3 +1,4 @@
+import { HTTPException } from 'hono/http-exception';
 import { z } from 'zod';
 import { OffbookError } from '../../contract/errors';
 import { longestReply } from '../../contract/limits';
@@ -7,6 +8,8 @@ import { readMessages } from '../../game/messages';
 import { readReplyShape, type ReplyShape } from '../../game/reply-shape';
 import { checkShape, parseJson } from '../../store/input-files';
 import type { GameContext } from './access';
+
+const largestRequest = 2 ** 20;
 
 const textParts = z.array(z.object({ type: z.literal('text'), text: z.string() }));
 
@@ -56,10 +59,20 @@ export const settingsSchema = z.object({
 export type Settings = z.infer<typeof settingsSchema>;
 
 export async function readBody<Body>(context: GameContext, schema: z.ZodType<Body>): Promise<Body> {
-  const bytes = await context.req.arrayBuffer().catch(() => {
+  const pieces: Uint8Array[] = [];
+  let [size, deadline] = [0, Infinity];
+  try {
+    for await (const piece of (context.req.raw.body ?? []) as AsyncIterable<Uint8Array>) {
+      if ((size += piece.length) <= largestRequest) pieces.push(piece);
+      // It is read on for a moment, as a client that is still sending would see a broken connection and not the reason.
+      else if (performance.now() > (deadline = Math.min(deadline, performance.now() + 500))) break;
+    }
+  } catch {
     throw new OffbookError('cancelled', 'The request was cut short.');
-  });
-  return checkShape(schema, parseJson(new Uint8Array(bytes), 'The request'), 'The request', 'valid');
+  }
+  if (size > largestRequest)
+    throw new HTTPException(413, { message: `A request may have ${largestRequest / 2 ** 20} MB. Send less history.` });
+  return checkShape(schema, parseJson(Buffer.concat(pieces), 'The request'), 'The request', 'valid');
 }
 
 export function tokenLimit({ max_completion_tokens, max_tokens, n_predict }: Settings): number | undefined {

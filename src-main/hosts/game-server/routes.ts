@@ -1,5 +1,4 @@
-import { Hono, type Context } from 'hono';
-import { bodyLimit } from 'hono/body-limit';
+import { Hono } from 'hono';
 import { except } from 'hono/combine';
 import { cors } from 'hono/cors';
 import { HTTPException } from 'hono/http-exception';
@@ -8,8 +7,6 @@ import { readCredentials, refuseStrangers, type Access, type GameEnv } from './a
 import { llmUnityRoutes } from './llm-unity';
 import { openAiRoutes } from './openai';
 import { describeError } from './replies';
-
-const largestRequest = 2 ** 20;
 
 /** What both plug-ins ask before they start. */
 function statusRoutes(stage: Stage): Hono<GameEnv> {
@@ -38,20 +35,13 @@ function statusRoutes(stage: Stage): Hono<GameEnv> {
       backend,
       ...stage.load,
       decodedTokens: await engine.request('decodedTokens', undefined, urgent),
+      profileTokensDecodedAgain: await engine.request('redecodedTokens', undefined, urgent),
     });
   });
   return routes;
 }
 
 export function gameRoutes(stage: Stage, access: Access): Hono {
-  const tooLarge = async (context: Context): Promise<never> => {
-    // A client that is still sending would see a broken connection, and not the reason.
-    await context.req.raw.body
-      ?.pipeTo(new WritableStream(), { signal: AbortSignal.timeout(500) })
-      .catch(() => undefined);
-    context.header('connection', 'close');
-    throw new HTTPException(413, { message: `A request may have ${largestRequest / 2 ** 20} MB. Send less history.` });
-  };
   const dialects = new Hono<GameEnv>();
   for (const routes of [statusRoutes, openAiRoutes, llmUnityRoutes]) dialects.route('/', routes(stage));
 
@@ -59,7 +49,6 @@ export function gameRoutes(stage: Stage, access: Access): Hono {
   web.use(refuseStrangers(access), cors({ origin: access.origins }));
   web.use('/characters/:character/*', readCredentials(access));
   web.use(except('/characters/:character/*', readCredentials(access)));
-  web.use(bodyLimit({ maxSize: largestRequest, onError: tooLarge }));
   web.route('/characters/:character', dialects).route('/', dialects);
   web.notFound(({ req }) => {
     throw new HTTPException(404, {

@@ -44,8 +44,7 @@ async function run(folder: string, options: ServeOptions, signal: AbortSignal): 
     );
   }
   const stage = await Stage.open(folder, options, signal);
-  const checked = stage.cast.checked;
-  checked.catch(() => undefined);
+
   const { fetch } = gameRoutes(stage, { key, origins: allowOrigin });
   const server = await (port === undefined
     ? listen(fetch, host, usualPort).catch(() => listen(fetch, host, 0))
@@ -58,13 +57,13 @@ async function run(folder: string, options: ServeOptions, signal: AbortSignal): 
     if (readyFile) await writeDurably(readyFile, ready);
     const names = characters.map(({ id, name }) => `  ${id}  ${name}`);
     console.log(json ? ready : printable([`Serving at ${url} (${backend}):`, ...names].join('\n')));
-    await Promise.all([checked, signal.aborted || once(signal, 'abort')]);
+    if (!signal.aborted) await once(signal, 'abort');
   } finally {
     server.close();
   }
 }
 
-/** Serves until it is told to stop, its game ends, or a reference message fails. */
+/** Serves until it is told to stop, or its game ends. */
 export async function servePack(folder: string, options: ServeOptions): Promise<void> {
   const stop = new AbortController();
   setMaxListeners(0, stop.signal);
