@@ -1,6 +1,14 @@
 import type { Estimate } from './evaluations';
 import { groupBy } from './group-by';
-import type { Candidate, CategoryResult, RoleAnalysis, RoleView, Scope, Search } from './roles';
+import {
+  ownWords,
+  type Candidate,
+  type CategoryResult,
+  type RoleAnalysis,
+  type RoleView,
+  type Scope,
+  type Search,
+} from './roles';
 import type { Table } from './score-tables';
 import { percent, shareInterval } from './thresholds';
 
@@ -25,7 +33,7 @@ export const describeChange = ({ value, interval }: Estimate): string =>
   `${signed(value)} (${interval.map(signed).join(' to ')})`;
 
 export function describeCandidate({ layer, position, coefficient }: Candidate): string {
-  return `layer ${layer}, position ${position}, coefficient ${Number(coefficient.toFixed(2))}`;
+  return `layer ${layer}, ${position === ownWords ? "the prompts' own words" : `position ${position}`}, coefficient ${Number(coefficient.toFixed(2))}`;
 }
 
 export const homeResult = ({ results, category }: Search): CategoryResult =>

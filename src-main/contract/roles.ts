@@ -3,7 +3,9 @@ import { estimateSchema } from './evaluations';
 import { tuningSchema } from './tunings';
 
 export const promptsPerRole = 128;
-export const strongestRole = 3;
+export const strongestRole = 2;
+/** Stands for a position: the mean over a prompt's own words. The paper measures only on the tokens after them. */
+export const ownWords = 0;
 
 export const roleNameSchema = z.string().trim().min(1, 'is empty').max(80);
 
@@ -19,7 +21,7 @@ export type Role = z.infer<typeof roleSchema> & { id: string };
 /** A direction, and how strongly it is added. */
 export const candidateSchema = z.object({
   layer: z.number().int(),
-  /** The token that it was measured on: -1 is the last before the reply. */
+  /** The token that it was measured on: -1 is the last before the reply. Or `ownWords`. */
   position: z.number().int(),
   coefficient: z.number().min(0).max(10),
 });
@@ -77,7 +79,7 @@ export const roleVectorSchema = tuningSchema.pick({ id: true, model: true, input
   layers: z.array(z.number().int()).min(1),
   /** What a character gets at strength 1. An imported vector has no pick, and is added whole. */
   pick: candidateSchema.nullable(),
-  pickedBy: z.enum(['wording', 'quiz', 'author']),
+  pickedBy: z.enum(['wording', 'author']),
   search: searchSchema.optional(),
   scope: scopeSchema.optional(),
 });

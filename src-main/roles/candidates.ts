@@ -1,4 +1,4 @@
-import type { Candidate } from '../contract/roles';
+import { ownWords, type Candidate } from '../contract/roles';
 import type { Directions } from './directions';
 
 export const coefficients = [1, 3];
@@ -10,7 +10,9 @@ export function fullGrid({ layers, positions }: Pick<Directions, 'layers' | 'pos
   return layers
     .slice(1, Math.max(2, Math.floor(layers.length * searchedDepth)))
     .flatMap((layer) =>
-      positions.flatMap((position) => coefficients.map((coefficient) => ({ layer, position, coefficient }))),
+      positions
+        .filter((position) => position !== ownWords)
+        .flatMap((position) => coefficients.map((coefficient) => ({ layer, position, coefficient }))),
     );
 }
 

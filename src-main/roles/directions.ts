@@ -1,6 +1,6 @@
 import { OffbookError } from '../contract/errors';
 import { startStage, type Job } from '../contract/progress';
-import type { Candidate, RoleVectorRecord } from '../contract/roles';
+import { ownWords, type Candidate, type RoleVectorRecord } from '../contract/roles';
 import type { Conversation, Steering } from '../engine/protocol';
 import { scaled } from '../engine/steering';
 import { digest } from '../store/digest';
@@ -47,10 +47,11 @@ async function meanStates(
       const states: Float32Array[] = [];
       const prompts = encoded.map((prompt) => ({
         ...prompt,
-        spans: positions.map((position) => ({
-          start: prompt.replyStart + position,
-          end: prompt.replyStart + position + 1,
-        })),
+        spans: positions.map((position) =>
+          position === ownWords
+            ? prompt.focus
+            : { start: prompt.replyStart + position, end: prompt.replyStart + position + 1 },
+        ),
       }));
       await engine.request(
         'capture',
@@ -81,7 +82,7 @@ export async function measureDirections(
   const [probe] = await reader.engine.request('encode', [asking('Describe the sea')], job);
   const count = Math.max(1, Math.min(mostPositions, probe!.replyStart - probe!.focus.end));
   const shape = {
-    positions: Array.from({ length: count }, (_, index) => index - count),
+    positions: [...Array.from({ length: count }, (_, index) => index - count), ownWords],
     layers: Array.from({ length: reader.record.layers }, (_, layer) => layer),
   };
   const base = await meanStates(reader, generic, shape, job, 'Reading everyday prompts');
@@ -96,7 +97,7 @@ export function directionAt(
   if (layer < 1 || !layers.includes(layer) || !positions.includes(position)) {
     throw new OffbookError(
       'input',
-      `This role has no such direction. Give a layer from 1 to ${layers.at(-1)}, and a position from ${positions[0]} to -1.`,
+      `This role has no such direction. Give a layer from 1 to ${layers.at(-1)}, and a position from ${positions[0]} to 0.`,
     );
   }
   const width = floats.length / (positions.length * layers.length);

@@ -1,7 +1,7 @@
 import type { Conversation, Operations, Prompt } from '../engine/protocol';
 import { digest } from '../store/digest';
 import { floatBytes } from '../store/files';
-import { concatenate, divide } from '../tuning/maths/vectors';
+import { concatenate, divide, softmax } from '../tuning/maths/vectors';
 import { steeringKey, type Reader } from '../tuning/readings';
 import { asking } from './directions';
 import { letters, type Question } from './quiz-file';
@@ -38,13 +38,8 @@ function conversationOf({ text, options }: Question, persona?: string): Conversa
 
 /** Equation 5 of the paper. */
 export function markOf(logits: Float32Array, { options, answer }: Question): Mark {
-  const own = [...logits.subarray(0, options.length)];
-  const highest = Math.max(...own);
-  const weights = own.map((logit) => Math.exp(logit - highest));
-  return {
-    right: Number(own.indexOf(highest) === answer),
-    chance: weights[answer]! / weights.reduce((sum, weight) => sum + weight),
-  };
+  const chances = softmax(logits.subarray(0, options.length));
+  return { right: Number(chances.indexOf(Math.max(...chances)) === answer), chance: chances[answer]! };
 }
 
 export const tokensIn = (sheet: Sheet): number => sheet.reduce((sum, { prompt }) => sum + prompt.tokens.length, 0);

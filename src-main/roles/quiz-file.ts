@@ -3,6 +3,7 @@ import { OffbookError } from '../contract/errors';
 import type { UploadedFile } from '../contract/files';
 import { fold } from '../contract/lookup';
 import { bytesOf, decodeText } from '../store/input-files';
+import { formatOf } from '../store/list-file';
 import { categoryNamed } from './categories';
 import { readEntries, textOf, type Entry } from './records';
 
@@ -59,20 +60,19 @@ function questionOf(entry: Entry, fileCategory: string): Question {
   return { text, options, answer, category: own ? categoryNamed(own) : fileCategory };
 }
 
-/** MMLU's own CSV files have no header. */
-function withHeader(file: string, bytes: Uint8Array): Uint8Array {
+/** MMLU's own CSV files have no header. The paper's JSON has been through pandas, which turns the option "None" into NaN. */
+function mended(file: string, bytes: Uint8Array): Uint8Array {
   const text = decodeText(bytes, file);
-  const sign =
-    /\.csv$/i.test(file) &&
-    !/(^|[,;\t"])\s*question\W*[,;\t]/im.test(text) &&
-    /([,;\t])"?[A-D]"?\s*$/.exec(text.slice(-20))?.[1];
+  if (formatOf(file, text) !== 'table')
+    return Buffer.from(text.replace(/(?<="(?:option\d|groundtruth)": ?)NaN/g, '"None"'));
+  const sign = !/(^|[,;\t"])\s*question\W*[,;\t]/im.test(text) && /([,;\t])"?[A-D]"?\s*$/.exec(text.slice(-20))?.[1];
   return sign ? Buffer.from(`${['question', 'A', 'B', 'C', 'D', 'answer'].join(sign)}\n${text}`) : bytes;
 }
 
 /** Each question once. One without a category takes its file's name. */
 export function readQuiz(files: UploadedFile[]): Question[] {
   const questions = files.flatMap((file) => {
-    const entries = readEntries(file.name, withHeader(file.name, bytesOf(file)), ['question']);
+    const entries = readEntries(file.name, mended(file.name, bytesOf(file)), ['question']);
     if (entries.length === 0 || entries.length > mostQuestions) {
       throw new OffbookError(
         'input',

@@ -16,6 +16,20 @@ export interface QuizSplits {
 export const wholeQuiz = 'all';
 const fewestQuestions = 18;
 
+/** People tend to put the right option first. A direction that only favours a letter would then seem to help. */
+function evenOut(questions: Question[]): Question[] {
+  const commonest = groupBy(questions, ({ answer }) => String(answer)).reduce(
+    (most, { length }) => Math.max(most, length),
+    0,
+  );
+  const byChance = questions.reduce((sum, { options }) => sum + 1 / options.length, 0);
+  if (commonest <= byChance + questions.length / 4) return questions;
+  return questions.map(({ options, answer, ...rest }, index) => {
+    const place = index % options.length;
+    return { ...rest, options: options.with(place, options[answer]!).with(answer, options[place]!), answer: place };
+  });
+}
+
 /** Halves questions the same way whatever their order in the file. Twins that differ only in their options stay together. */
 function halve(questions: Question[]): [validation: Question[], test: Question[]] {
   const shuffled = questions.map((question) => ({
@@ -31,7 +45,7 @@ function halve(questions: Question[]): [validation: Question[], test: Question[]
     for (const part of parts)
       halves[Number(halves[1].length < halves[0].length)]!.push(...part.map(({ question }) => question));
   }
-  return halves;
+  return [evenOut(halves[0]), evenOut(halves[1])];
 }
 
 /** `asked` is the author's choice of category, and `usual` the paper's for this role. With neither, all count as one. */

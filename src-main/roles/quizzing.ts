@@ -2,7 +2,6 @@ import { join } from 'node:path';
 import type { ParsedInput } from '../contract/calls';
 import type { ModelRecord } from '../contract/models';
 import type { Job } from '../contract/progress';
-import { homeResult } from '../contract/role-tables';
 import type { RoleView } from '../contract/roles';
 import type { Services } from '../services';
 import { openReader } from '../tuning/subject';
@@ -35,13 +34,11 @@ export async function searchRole(
     category,
     results: await reportOnTest(room, role.name, directions, found.pick, tests, job),
   };
-  // A pick that won by chance would spoil the way that characters talk, for nothing.
-  const gains = search.qualified && homeResult(search).added.interval[0] > 0;
+  // Characters keep their pick: what wins a quiz seldom suits a reply.
   await workspace.roles.changeVector(role.id, model.id, record, (current) => ({
     ...current,
     search,
     scope: undefined,
-    ...(gains && current.pickedBy !== 'author' && { pick: search.pick, pickedBy: 'quiz' }),
   }));
   return viewRole(workspace, role, model.id);
 }

@@ -11,7 +11,7 @@ import { QuizFinding } from './QuizFinding';
 import { ScopeFinding } from './ScopeFinding';
 import { giveRole, useRoles } from './store';
 
-const reasons = { wording: 'chosen by how it changes replies', quiz: 'chosen on the quiz', author: 'your choice' };
+const reasons = { wording: 'chosen by how it changes replies', author: 'your choice' };
 const pickFields = { layer: 'Layer', position: 'Position', coefficient: 'Coefficient' } as const;
 
 export function RoleSheet({ pair, name, role }: { pair: Pair; name: string; role: RoleView }): ReactElement {

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, inject, it } from 'vitest';
 import { Engine } from '../../src-main/engine/engine';
+import { cosine, divide } from '../../src-main/tuning/maths/vectors';
 import { capture, conversation, greedy, lastToken, relativeError } from '../support/engine';
 import { scratchFolders } from '../support/places';
 import { randomFloats } from '../support/random';
@@ -41,6 +42,26 @@ describe.each([
     );
   });
   afterAll(() => engine.close());
+
+  it('leaves no component along an ablated direction, at any layer or position', async () => {
+    const [prompt] = prompts;
+    const input = {
+      prompts: [{ ...prompt, spans: prompt.tokens.map((_, start) => ({ start, end: start + 1 })) }],
+      layers: [...Array(info.layers).keys()],
+    };
+    const rowsOf = async (extra) =>
+      divide((await capture(engine, { ...input, ...extra }))[0], prompt.tokens.length * info.layers);
+    const plain = await rowsOf({});
+    // A real state, so that there is much to take out.
+    const ablation = plain.at(-2).slice();
+    const alignment = (rows) => Math.max(...rows.map((row) => Math.abs(cosine(row, ablation))));
+    expect([alignment(plain) > 0.99, alignment(await rowsOf({ ablation })) < 1e-4]).toEqual([true, true]);
+
+    const logitsWith = async (extra) => (await engine.request('logits', { prompts: [prompt], ...extra }))[0];
+    const [before, ablated, after] = [await logitsWith({}), await logitsWith({ ablation }), await logitsWith({})];
+    expect(relativeError(ablated, before)).toBeGreaterThan(tolerance * 2);
+    expect(relativeError(after, before)).toBeLessThan(tolerance);
+  });
 
   it('captures the same states in a prefix-shared batch as one prompt at a time', async () => {
     const wanted = prompts.map((prompt) => ({ ...prompt, spans: [prompt.focus, lastToken(prompt)] }));

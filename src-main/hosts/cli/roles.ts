@@ -36,7 +36,7 @@ export function declareRoleCommands(group: Command): void {
     .action(run('scopeRole'));
   ofRole('pick', 'set the direction that characters get')
     .option('--layer <n>', 'counted from 0', number)
-    .option('--position <n>', '-1 is the last token before the reply', number)
+    .option('--position <n>', "-1 is the last token before the reply, and 0 the prompt's own words", number)
     .option('--coefficient <n>', 'what strength 1 stands for', number)
     .action(run('pickDirection'));
   ofRole('export', 'write it as a control vector')
@@ -50,7 +50,7 @@ export function declareRoleCommands(group: Command): void {
   group
     .command('give <character> <role>')
     .description('give a character a role, or change its strength')
-    .option('--strength <n>', '0 to 3', number, 1)
+    .option('--strength <n>', '0 to 2', number, 1)
     .action(run('giveRole'));
   group.command('take <character> <role>').description('take a role away').action(run('giveRole'));
   group

@@ -48,3 +48,10 @@ export function divide(whole: Float32Array, count: number): Float32Array[] {
   const length = whole.length / count;
   return Array.from({ length: count }, (_, part) => whole.subarray(part * length, (part + 1) * length));
 }
+
+export function softmax(logits: Float32Array): Float32Array {
+  const highest = logits.reduce((most, logit) => Math.max(most, logit));
+  const weights = logits.map((logit) => Math.exp(logit - highest));
+  const total = weights.reduce((sum, weight) => sum + weight);
+  return weights.map((weight) => weight / total);
+}
