@@ -1,9 +1,13 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
   test: {
-    // llama.cpp takes every core, and two engines at once starve each other.
-    fileParallelism: false,
+    // Engines that share a core starve each other, so each worker gets half of them.
+    maxWorkers: 2,
+    env: {
+      OFFBOOK_THREADS: process.env.OFFBOOK_THREADS ?? String(Math.max(1, Math.min(4, availableParallelism() >> 1))),
+    },
     projects: [
       {
         test: {

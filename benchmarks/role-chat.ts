@@ -15,7 +15,7 @@ import { openReader } from '../src-main/tuning/subject';
 import { describeShare, job, locations, printTable, readLabels, readTestCharacters } from './bench-setup';
 
 const [source = 'HuggingFaceTB/SmolLM2-1.7B-Instruct'] = process.argv.slice(2);
-const roles = ['blacksmith', 'herbalist', 'lawyer', 'doctor'];
+const roles = ['blacksmith', 'doctor'];
 const messages = [
   'How was your week?',
   'Do you have any advice for me?',
@@ -29,10 +29,10 @@ try {
   const reader = await openReader(services, model, job.signal);
   const cast = await readTestCharacters();
   const replies: { role: string; strength: number; message: string; reply: string }[] = [];
-  for (const [index, role] of roles.entries()) {
+  for (const role of roles) {
     await roleHandlers['roles.build'](services, { role, model: model.id }, { ...job, emit: () => undefined });
     const { directions, record } = await loadMeasuredRole(services.workspace, role, model);
-    for (const { character } of [cast[index]!, cast[(index + 1) % 4]!]) {
+    for (const { character } of cast.slice(0, 2)) {
       for (const strength of [0, 1, 1.5]) {
         const treatment = withRoles(
           {},

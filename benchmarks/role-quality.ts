@@ -32,17 +32,8 @@ import { openReader } from '../src-main/tuning/subject';
 import { describeShare, job, locations, printTable, sharedData } from './bench-setup';
 
 const [source = 'HuggingFaceTB/SmolLM2-1.7B-Instruct', mode = 'table', ...named] = process.argv.slice(2);
-const oneForEachCategory = [
-  'economist',
-  'software engineer',
-  'lawyer',
-  'mathematician',
-  'doctor',
-  'chemist',
-  'politician',
-  'psychologist',
-];
-const sizes = { questions: 100, limit: 100 };
+const usualRoles = ['economist', 'software engineer', 'lawyer', 'doctor', 'chemist'];
+const sizes = { questions: 100, limit: 50 };
 const folder = join(sharedData, 'role-vectors', 'mmlu_by_category');
 if (!existsSync(folder)) throw new Error(`${folder} is absent.`);
 const quiz = await Promise.all((await listFolder(folder, '.json')).map((name) => upload(join(folder, name))));
@@ -76,7 +67,7 @@ async function comparePicks({ name, vector }: RoleView): Promise<Record<string, 
 
 try {
   const [roles, picks] = [[], []] as [RoleView[], Record<string, string>[]];
-  for (const role of named.length > 0 ? named : oneForEachCategory) {
+  for (const role of named.length > 0 ? named : usualRoles) {
     const of = { role, model: model.id };
     const callJob = { ...job, emit: () => undefined };
     await roleHandlers['roles.build'](services, of, callJob);
@@ -118,7 +109,7 @@ try {
     'Patch-scoping',
     roles.map(({ name, vector }) => {
       const { exam, explanations } = vector!.scope!;
-      const helpful = explanations.filter((one) => one.helpful && exam.passed);
+      const helpful = explanations.filter((one) => one.helpful && one.shows !== null);
       return {
         role: name,
         "judge's exam": `${exam.right} of ${exam.total}`,

@@ -43,7 +43,7 @@ export const roleCalls = {
       mmlu: z.boolean().default(false),
       category: z.string().optional(),
       grid: z.enum(grids).default('fast'),
-      /** The most validation questions, and the most test questions of each category. */
+      /** The most questions in each half of the role's own category, and the most test questions of each other one. */
       questions: z.number().int().min(9).max(1000).default(100),
       limit: z.number().int().min(5).max(1000).default(50),
     }),
@@ -54,7 +54,10 @@ export const roleCalls = {
     input: ofRole.extend({ judge: helper, limit: z.number().int().min(0).max(500).default(12) }),
     output: roleViewSchema,
   },
-  'roles.pick': { input: ofRole.extend(candidateSchema.partial().shape), output: roleViewSchema },
+  'roles.pick': {
+    input: ofRole.extend({ ...candidateSchema.partial().shape, reset: z.boolean().default(false) }),
+    output: roleViewSchema,
+  },
   'roles.analyse': { input: model, output: roleAnalysisSchema },
   'roles.export': {
     input: ofRole.extend({ format: z.enum(vectorFormats), strength: roleStrengthSchema.default(1) }),

@@ -15,8 +15,9 @@ import { percent, shareInterval } from './thresholds';
 // The command line and the studio take their words and figures from here.
 
 export const interventions = {
-  added: 'Vector added',
-  ablated: 'Direction ablated',
+  added: 'Quiz pick added',
+  ablated: 'Quiz pick ablated',
+  inChat: 'Chat pick added',
   persona: 'Persona prompt',
 } as const;
 export type Intervention = keyof typeof interventions;
@@ -49,7 +50,7 @@ export function searchVerdict(search: Search): string {
       : 'That is a real loss.';
   const caveat = search.qualified
     ? ''
-    : ' No direction both helped when added and did not help when ablated; this one came closest.';
+    : ' Of the directions checked, none both helped when added and did not help when ablated; this is the best when added.';
   return `${figures} ${meaning}${caveat}`;
 }
 
@@ -60,7 +61,7 @@ export function searchTable({ results }: Search): Table {
       one.category,
       String(one.questions),
       percent(one.plain),
-      ...[one.added, one.ablated, one.persona].map(describeChange),
+      ...[one.added, one.ablated, one.inChat, one.persona].map(describeChange),
     ]),
   };
 }
@@ -110,13 +111,15 @@ export function scopeVerdict({ explanations, exam, judge }: Scope): string {
   const marks = `${exam.right} of ${exam.total} right in its exam`;
   if (!exam.passed)
     return `${judge} got only ${marks}, so it gives no verdicts. Read the explanations yourself, or ask a larger model.`;
+  if (explanations[0]?.shows === null)
+    return `${judge} sees the role in the plain explanation too, so it gives no verdicts. Read them yourself.`;
   const helpful = explanations.filter((one) => one.helpful);
   const counts = { fired: helpful.filter(({ shows }) => shows).length, total: helpful.length };
   const share =
     counts.total > 0
-      ? ` It shows in ${counts.fired} of ${counts.total} directions that helped on the quiz: ${percent(counts.fired / counts.total)} (${shareInterval(counts).map(percent).join(' to ')}).`
+      ? ` It shows in ${counts.fired} of the best ${counts.total} directions that helped on the quiz: ${percent(counts.fired / counts.total)} (${shareInterval(counts).map(percent).join(' to ')}).`
       : '';
-  return `The role ${explanations[0]?.shows ? 'shows' : 'does not show'} in the direction that characters get.${share} The judge, ${judge}, got ${marks}.`;
+  return `The role ${explanations[0]?.shows ? 'shows' : 'does not show'} in the direction that characters get.${share} ${judge} got ${marks}.`;
 }
 
 export function correlationTable({ correlations }: RoleAnalysis): Table {

@@ -34,8 +34,11 @@ export type Grid = (typeof grids)[number];
 const categoryResultSchema = z.object({
   category: z.string(),
   questions: z.number(),
+  /** A digest of the questions. */
+  quiz: z.string(),
   plain: z.number(),
   added: estimateSchema,
+  inChat: estimateSchema,
   ablated: estimateSchema,
   persona: estimateSchema,
 });
@@ -55,6 +58,8 @@ export const searchSchema = z.object({
     candidateSchema.extend({ questions: z.number(), gain: z.number(), ablationGain: z.number().optional() }),
   ),
   pick: candidateSchema,
+  /** What characters were getting, which is tested too. */
+  inChat: candidateSchema,
   /** Whether adding the pick helped on validation, and ablating it did not. */
   qualified: z.boolean(),
   /** On the test split. */
@@ -64,7 +69,7 @@ export type Search = z.infer<typeof searchSchema>;
 
 export const scopeSchema = z.object({
   plain: z.string(),
-  /** The pick comes first. `shows` is null where the judge failed its exam. */
+  /** The pick comes first. `shows` is null where the judge failed its exam, or sees the role in the plain text too. */
   explanations: z.array(
     candidateSchema.extend({ text: z.string(), helpful: z.boolean(), shows: z.boolean().nullable() }),
   ),
@@ -79,7 +84,8 @@ export const roleVectorSchema = tuningSchema.pick({ id: true, model: true, input
   layers: z.array(z.number().int()).min(1),
   /** What a character gets at strength 1. An imported vector has no pick, and is added whole. */
   pick: candidateSchema.nullable(),
-  pickedBy: z.enum(['wording', 'author']),
+  /** What building chose, to go back to. */
+  firstPick: candidateSchema.nullable(),
   search: searchSchema.optional(),
   scope: scopeSchema.optional(),
 });

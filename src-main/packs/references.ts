@@ -11,8 +11,8 @@ import { scoreMessage } from '../tuning/gate';
 
 type Tuned = Required<Omit<Speaker, 'pins'>>;
 
-/** Back ends round differently. The paper's gate is a cosine, whose scores lie closer together. */
-const tolerances = { full: 0.3, 'single-pass': 0.3, paper: 0.1 };
+/** A GPU's rounding moves a score by up to about 0.3. The paper's gate is a cosine, whose scores lie closer together. */
+const tolerances = { full: 0.45, 'single-pass': 0.45, paper: 0.15 };
 
 function chatFor({ engine, character, tuning }: Tuned, message: PlayerMessage): ChatState {
   return { engine, character, history: historyOf(message), method: tuning.gate.method };

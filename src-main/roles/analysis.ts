@@ -1,13 +1,15 @@
 import type { Estimate } from '../contract/evaluations';
+import { groupBy } from '../contract/group-by';
 import type { ModelRecord } from '../contract/models';
-import type { Role, RoleAnalysis } from '../contract/roles';
+import { ownWords, type Role, type RoleAnalysis } from '../contract/roles';
 import type { Services } from '../services';
 import { layerBand } from '../tuning/layers';
 import { bootstrap } from '../tuning/maths/ranking';
 import { cosine } from '../tuning/maths/vectors';
 import { directionAt } from './directions';
 
-const fewestCells = 5;
+/** A role's results all come from one vector, so the interval resamples roles. */
+const fewestRoles = 3;
 
 /** Pearson's correlation of the ranks. Equal values share their mean rank. */
 export function spearman(pairs: [number, number][]): number {
@@ -21,7 +23,7 @@ export function spearman(pairs: [number, number][]): number {
   return cosine(centredRanks(pairs.map(([first]) => first)), centredRanks(pairs.map(([, second]) => second)));
 }
 
-/** By role and category: the change under addition, as a share of the plain score. */
+/** By role and set of questions: the change under addition, as a share of the plain score. */
 async function relativeChanges(
   { workspace }: Services,
   roles: Role[],
@@ -29,8 +31,8 @@ async function relativeChanges(
 ): Promise<Map<string, number>> {
   const changes = new Map<string, number>();
   for (const { id } of roles) {
-    for (const { category, plain, added } of (await workspace.roles.findVector(id, model.id))?.search?.results ?? []) {
-      if (plain > 0) changes.set(`${id} ${category}`, added.value / plain);
+    for (const { quiz, plain, added } of (await workspace.roles.findVector(id, model.id))?.search?.results ?? []) {
+      if (plain > 0) changes.set(`${id} ${quiz}`, added.value / plain);
     }
   }
   return changes;
@@ -45,7 +47,7 @@ export async function analyseRoles(services: Services, model: ModelRecord): Prom
     if (stored?.record.pick)
       built.push({
         name,
-        direction: directionAt({ ...stored.record, floats: stored.floats }, { layer, position: -1 }),
+        direction: directionAt({ ...stored.record, floats: stored.floats }, { layer, position: ownWords }),
       });
   }
 
@@ -54,17 +56,13 @@ export async function analyseRoles(services: Services, model: ModelRecord): Prom
   const correlations = models.flatMap((first, at) =>
     models.slice(at + 1).flatMap((second, offset) => {
       const theirs = changes[at + 1 + offset]!;
-      const pairs = [...changes[at]!].flatMap(([cell, change]): [number, number][] =>
-        theirs.has(cell) ? [[change, theirs.get(cell)!]] : [],
+      const shared = [...changes[at]!.keys()].filter((cell) => theirs.has(cell));
+      const byRole = groupBy(shared, (cell) => cell.split(' ')[0]!).map((cells) =>
+        cells.map((cell): [number, number] => [changes[at]!.get(cell)!, theirs.get(cell)!]),
       );
-      if (pairs.length < fewestCells) return [];
-      const rho: Estimate = {
-        value: spearman(pairs),
-        interval: bootstrap(
-          pairs.map((pair) => [pair]),
-          spearman,
-        ),
-      };
+      const pairs = byRole.flat();
+      if (byRole.length < fewestRoles) return [];
+      const rho: Estimate = { value: spearman(pairs), interval: bootstrap(byRole, spearman) };
       return { models: [first.name, second.name] as [string, string], cells: pairs.length, rho };
     }),
   );

@@ -31,7 +31,7 @@ async function withPrompts(
   };
 }
 
-/** Prompts, directions and a pick for chat. With the same prompts it changes nothing, so a search is kept. */
+/** Prompts, directions and a pick for chat. With the same prompts it changes nothing, so a search is kept. With others, the old role is copied to the bin. */
 export async function buildRole(services: Services, model: ModelRecord, input: Input, job: Job): Promise<RoleView> {
   const { workspace } = services;
   const old = await roleOrBlank(workspace, input.role);
@@ -42,6 +42,7 @@ export async function buildRole(services: Services, model: ModelRecord, input: I
     );
   }
   const role = await withPrompts(services, old, input, job);
+  if (old.prompts.length > 0 && inputsOfRole(role) !== inputsOfRole(old)) await workspace.keepCopyOfRole(old.id);
   await workspace.roles.save(role);
   const inputs = inputsOfRole(role);
   if ((await workspace.roles.findVector(role.id, model.id))?.inputs !== inputs) {
@@ -56,7 +57,7 @@ export async function buildRole(services: Services, model: ModelRecord, input: I
       model,
       inputs,
       pick,
-      pickedBy: 'wording',
+      firstPick: pick,
     });
   }
   return viewRole(workspace, role, model.id);

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { openCard } from '../characters/library';
 import { OffbookError } from '../contract/errors';
 import { findByIdOrName } from '../contract/lookup';
@@ -38,21 +39,22 @@ export const roleHandlers = {
     const { workspace } = services;
     const model = await findModel(services, reference);
     const built = await loadMeasuredRole(workspace, role, model);
-    const judging = {
-      limit,
-      judge: judge?.endpoint ? judge.model : (await findModel(services, judge?.model ?? model.id)).name,
-      openJudge: () => openWriter(services, judge ?? { model: model.id }, job.signal),
+    const asked = judge && {
+      name: judge.endpoint ? judge.model : (await findModel(services, judge.model)).name,
+      open: () => openWriter(services, judge, job.signal),
     };
-    const scope = await scopeRole(await openReader(services, model, job.signal), built, judging, job);
-    await workspace.roles.changeVector(built.role.id, model.id, built.record, (record) => ({ ...record, scope }));
+    const scope = await scopeRole(await openReader(services, model, job.signal), built, { limit, asked }, job);
+    await workspace.roles.changeVector(built.role.id, model.id, built.record, (record) =>
+      isDeepStrictEqual(record.pick, built.record.pick) ? { ...record, scope } : record,
+    );
     return viewRole(workspace, built.role, model.id);
   },
 
-  async 'roles.pick'(services, { role: reference, model: modelReference, layer, position, coefficient }) {
+  async 'roles.pick'(services, { role: reference, model: modelReference, layer, position, coefficient, reset }) {
     const { workspace } = services;
     const model = await findModel(services, modelReference);
     const { role, record, directions } = await loadMeasuredRole(workspace, reference, model);
-    const old = record.pick!;
+    const old = (reset ? record.firstPick : record.pick)!;
     const pick = {
       layer: layer ?? old.layer,
       position: position ?? old.position,
@@ -62,7 +64,7 @@ export const roleHandlers = {
     await workspace.roles.changeVector(role.id, model.id, record, (current) => ({
       ...current,
       pick,
-      pickedBy: 'author',
+
       scope: undefined,
     }));
     return viewRole(workspace, role, model.id);

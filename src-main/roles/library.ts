@@ -73,6 +73,6 @@ export async function saveWholeVector(
     positions: [-1],
     layers,
     pick: null,
-    pickedBy: 'author',
+    firstPick: null,
   });
 }

@@ -16,11 +16,14 @@ export function distinct(prompts: string[]): string[] {
 
 function promptsIn(file: string, bytes: Uint8Array): string[] {
   const text = decodeText(bytes, file);
-  if (formatOf(file, text) === 'table' && !/\.[ct]sv$/i.test(file))
+  const isTable = /\.[ct]sv$/i.test(file) || text.split(/[\t\r\n]/, 32).some((cell) => names.includes(fold(cell)));
+  if (formatOf(file, text) === 'table' && !isTable) {
+    // A list's markers would otherwise become part of the direction.
     return text
       .split(/[\r\n]+/)
-      .map(textOf)
+      .map((line) => textOf(line).replace(/^(?:[-*•]|\d+[.)]) +/, ''))
       .filter(Boolean);
+  }
   return readEntries(file, bytes, names).map(({ place, field }) => {
     const prompt = textOf(field(...names));
     if (prompt) return prompt;

@@ -26,26 +26,39 @@ function optionsOf({ field }: Entry): string[] {
       ...['', 'option', 'choice', 'answer'].flatMap((word) => [word + letter.toLowerCase(), word + String(index + 1)]),
     ),
   );
-  const options = (Array.isArray(listed) ? listed : columns).map(textOf);
-  return options.slice(0, options.findLastIndex(Boolean) + 1);
+  const all = (Array.isArray(listed) ? listed : columns).map(textOf);
+  const options = all.slice(0, all.findLastIndex(Boolean) + 1);
+  const labelled = options.every((option, index) => new RegExp(`^\\(?${letters[index]}[.)] +\\S`, 'i').test(option));
+  return labelled ? options.map((option) => option.replace(/^\S+ +/, '')) : options;
 }
 
-/** Each way of reading the answer that fits. */
-function readingsOf({ field }: Entry, options: string[]): number[] {
+interface Row extends Omit<Question, 'answer'> {
+  place: string;
+  /** The option that the answer names if it is a letter, a text, a number from 1 or one from 0. */
+  readings: (number | undefined)[];
+}
+
+function readingsOf({ field }: Entry, options: string[]): Row['readings'] {
   const numbered = field('trueoption');
-  if (numbered !== undefined) return [Number(textOf(numbered)) - 1];
-  const given = field('answer', 'correctanswer', 'correct', 'rightanswer', 'correctoption', 'key', 'solution');
-  // Hugging Face's copy of MMLU counts from 0, and people from 1.
-  if (typeof given === 'number' && Array.isArray(field('choices'))) return [given];
+  const given =
+    numbered ?? field('answer', 'correctanswer', 'correct', 'rightanswer', 'correctoption', 'key', 'solution');
   const text = fold(textOf(given));
-  const letter = letters.indexOf(/^\(?([a-h])[.)]?$/.exec(text)?.[1]?.toUpperCase() ?? '');
-  if (letter >= 0 && letter < options.length) return [letter];
-  return [options.findIndex((option) => fold(option) === text), /^\d$/.test(text) ? Number(text) - 1 : -1];
+  const number = /^\d$/.test(text) ? Number(text) : NaN;
+  // Hugging Face's copy of MMLU counts from 0, and people from 1.
+  const mayCountFromZero = typeof given === 'number' && Array.isArray(field('choices'));
+  const isMmlu = mayCountFromZero && field('subject') !== undefined;
+  return [
+    letters.indexOf(/^\(?([a-h])[.)]?$/.exec(text)?.[1]?.toUpperCase() ?? ''),
+    numbered === undefined && !isMmlu ? options.findIndex((option) => fold(option) === text) : NaN,
+    isMmlu ? NaN : number - 1,
+    mayCountFromZero ? number : NaN,
+  ].map((index) => (options[index] === undefined ? undefined : index));
 }
 
-function questionOf(entry: Entry, fileCategory: string): Question {
-  const refuse = (problem: string): OffbookError => new OffbookError('input', `${entry.place} ${problem}`);
-  const text = textOf(entry.field('question'));
+function rowOf(entry: Entry, fileCategory: string): Row {
+  const { place, field } = entry;
+  const refuse = (problem: string): OffbookError => new OffbookError('input', `${place} ${problem}`);
+  const text = textOf(field('question'));
   const options = optionsOf(entry);
   if (!text) throw refuse('has no "question". Fill it in.');
   if (options.length < 2 || options.length > letters.length || options.includes('')) {
@@ -53,11 +66,31 @@ function questionOf(entry: Entry, fileCategory: string): Question {
   }
   if ([text, ...options].join('').length > longestQuestion)
     throw refuse(`has over ${longestQuestion} characters. Shorten it.`);
-  const [answer, other] = new Set(readingsOf(entry, options).filter((index) => options[index] !== undefined));
-  if (answer === undefined) throw refuse('has no "answer" that names one of its options. Give the letter.');
-  if (other !== undefined) throw refuse("has an answer that could be an option's text or its number. Give the letter.");
-  const own = textOf(entry.field('category', 'subject', 'topic'));
-  return { text, options, answer, category: own ? categoryNamed(own) : fileCategory };
+  const own = textOf(field('category', 'subject', 'topic'));
+  return {
+    place,
+    text,
+    options,
+    readings: readingsOf(entry, options),
+    category: own ? categoryNamed(own) : fileCategory,
+  };
+}
+
+/** "C" may be a letter or a vitamin. A way of reading that fits the whole file settles that. */
+function withAnswers(rows: Row[]): Question[] {
+  const fitting = [0, 1, 2, 3].filter((way) => rows.every(({ readings }) => readings[way] !== undefined));
+  return rows.map(({ place, readings, ...question }) => {
+    const [answer, other] = new Set(
+      readings.filter((index, way) => index !== undefined && (fitting.length === 0 || fitting.includes(way))),
+    );
+    if (answer === undefined)
+      throw new OffbookError('input', `${place} has no "answer" that names one of its options. Give the letter.`);
+    if (other === undefined) return { ...question, answer };
+    throw new OffbookError(
+      'input',
+      `${place} has an answer that could mean option ${letters[answer]} or ${letters[other]}. Give every answer as a letter.`,
+    );
+  });
 }
 
 /** MMLU's own CSV files have no header. The paper's JSON has been through pandas, which turns the option "None" into NaN. */
@@ -80,7 +113,7 @@ export function readQuiz(files: UploadedFile[]): Question[] {
       );
     }
     const category = categoryNamed(parse(file.name).name.replace(/^target_test_|_test$/i, ''));
-    return entries.map((entry) => questionOf(entry, category));
+    return withAnswers(entries.map((entry) => rowOf(entry, category)));
   });
   return [
     ...new Map(questions.map((question) => [fold([question.text, ...question.options].join('\n')), question])).values(),

@@ -1,6 +1,7 @@
 import { OffbookError } from '../contract/errors';
 import { groupBy } from '../contract/group-by';
 import { fold } from '../contract/lookup';
+import { takeEvenly } from '../evaluation/sampling';
 import { digest } from '../store/digest';
 import { categoryNamed } from './categories';
 import type { Question } from './quiz-file';
@@ -15,6 +16,7 @@ export interface QuizSplits {
 
 export const wholeQuiz = 'all';
 const fewestQuestions = 18;
+const refersToOthers = /\b(?:above|below|[Bb]oth|[Nn]either|[A-H],? (?:and|or|&) [A-H])\b/;
 
 /** People tend to put the right option first. A direction that only favours a letter would then seem to help. */
 function evenOut(questions: Question[]): Question[] {
@@ -23,9 +25,9 @@ function evenOut(questions: Question[]): Question[] {
     0,
   );
   const byChance = questions.reduce((sum, { options }) => sum + 1 / options.length, 0);
-  if (commonest <= byChance + questions.length / 4) return questions;
+  if (commonest <= byChance + Math.sqrt(questions.length)) return questions;
   return questions.map(({ options, answer, ...rest }, index) => {
-    const place = index % options.length;
+    const place = options.some((option) => refersToOthers.test(option)) ? answer : index % options.length;
     return { ...rest, options: options.with(place, options[answer]!).with(answer, options[place]!), answer: place };
   });
 }
@@ -48,7 +50,7 @@ function halve(questions: Question[]): [validation: Question[], test: Question[]
   return [evenOut(halves[0]), evenOut(halves[1])];
 }
 
-/** `asked` is the author's choice of category, and `usual` the paper's for this role. With neither, all count as one. */
+/** `asked` is the author's choice of category, and `usual` the paper's for this role. With neither, it chooses on all alike. */
 export function splitQuiz(
   quiz: Question[],
   { asked, usual }: { asked?: string; usual?: string },
@@ -64,25 +66,28 @@ export function splitQuiz(
       `The quiz has no category "${asked}". Use one of ${[...names, wholeQuiz].join(', ')}.`,
     );
   }
-  const sorted = category === wholeQuiz ? quiz.map((question) => ({ ...question, category })) : quiz;
-  const own = sorted.filter((question) => question.category === category);
-  const [validation, test] = halve(own);
-  if (own.length < fewestQuestions) {
+  const halves = new Map(
+    groupBy(quiz, (question) => question.category).map((group) => [group[0]!.category, halve(group)]),
+  );
+  const pooled = (half: 0 | 1): Question[] =>
+    takeEvenly(
+      [...halves.values()].flatMap((both) => both[half]),
+      (question) => question.category,
+      limits.questions,
+    )
+      .sort((a, b) => (digest(a) < digest(b) ? -1 : 1))
+      .map((question) => ({ ...question, category }));
+  const [validation, test] = halves.get(category) ?? [pooled(0), pooled(1)];
+  const count = quiz.filter((question) => category === wholeQuiz || question.category === category).length;
+  if (count < fewestQuestions || test.length < fewestQuestions / 3) {
     throw new OffbookError(
       'input',
-      `The quiz has ${own.length} questions in "${category}", too few to choose on some and test on others. Give at least ${fewestQuestions}.`,
+      `The quiz has too few questions in "${category}" to choose on some and test on others. Give at least ${fewestQuestions}, in few categories.`,
     );
   }
-  const others = groupBy(
-    sorted.filter((question) => question.category !== category),
-    (question) => question.category,
-  ).map((group) => halve(group)[1]);
-  const tests = [test, ...others]
-    .filter(({ length }) => length > 0)
-    .map((questions) => questions.slice(0, limits.limit));
-  return {
-    category,
-    validation: validation.slice(0, limits.questions),
-    tests: tests.sort((a, b) => (a[0]!.category < b[0]!.category ? -1 : 1)),
-  };
+  const others = [...halves].flatMap(([name, both]) =>
+    name === category || both[1].length === 0 ? [] : [both[1].slice(0, limits.limit)],
+  );
+  const tests = [test.slice(0, limits.questions), ...others].sort((a, b) => (a[0]!.category < b[0]!.category ? -1 : 1));
+  return { category, validation: validation.slice(0, limits.questions), tests };
 }

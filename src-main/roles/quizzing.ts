@@ -32,7 +32,8 @@ export async function searchRole(
   const search = {
     ...found,
     category,
-    results: await reportOnTest(room, role.name, directions, found.pick, tests, job),
+    inChat: record.pick!,
+    results: await reportOnTest(room, role.name, directions, { pick: found.pick, inChat: record.pick! }, tests, job),
   };
   // Characters keep their pick: what wins a quiz seldom suits a reply.
   await workspace.roles.changeVector(role.id, model.id, record, (current) => ({

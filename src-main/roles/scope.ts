@@ -6,7 +6,7 @@ import { steeringKey, type Reader } from '../tuning/readings';
 import type { Writer } from '../writing/writer';
 import { genericPrompts } from './catalogue';
 import { additionOf, asking, type Directions } from './directions';
-import { examine, speaksOf } from './role-judge';
+import { askedJudge, builtInJudge, examine } from './role-judge';
 
 const question = 'What does ♦ represent?';
 /** The paper's. */
@@ -24,10 +24,14 @@ async function explain({ engine, record, cache }: Reader, steering: Steering | u
   return text;
 }
 
-/** The pick, then the directions that raised the quiz score, best first. */
+/** The pick, then the directions that raised the quiz score on at least a third of its questions, best first. */
 function directionsToExplain({ pick, search }: RoleVectorRecord, limit: number): (Candidate & { helpful: boolean })[] {
   const keyOf = ({ layer, position }: Candidate): string => `${layer} ${position}`;
-  const helpful = new Map(search?.tried.filter(({ gain }) => gain > 0).map((one) => [keyOf(one), one]));
+  const helpful = new Map(
+    search?.tried
+      .filter(({ gain, questions }) => gain > 0 && questions * 3 >= search.questions)
+      .map((one) => [keyOf(one), one]),
+  );
   const chosen = new Map([pick!, ...[...helpful.values()].slice(0, limit)].map((one) => [keyOf(one), one]));
   return [...chosen].map(([key, { layer, position }]) => ({ layer, position, coefficient, helpful: helpful.has(key) }));
 }
@@ -36,7 +40,7 @@ function directionsToExplain({ pick, search }: RoleVectorRecord, limit: number):
 export async function scopeRole(
   reader: Reader,
   { role, record, directions }: { role: Role; record: RoleVectorRecord; directions: Directions },
-  { limit, judge, openJudge }: { limit: number; judge: string; openJudge: () => Promise<Writer> },
+  { limit, asked }: { limit: number; asked?: { name: string; open: () => Promise<Writer> } },
   job: Job,
 ): Promise<Scope> {
   const candidates = directionsToExplain(record, limit);
@@ -47,15 +51,14 @@ export async function scopeRole(
     advance(texts.push(await explain(reader, additionOf(directions, candidate), job)));
 
   startStage(job, 'Judging the explanations');
-  const writer = await openJudge();
-  const exam = await examine(writer, role, await genericPrompts());
-  const [inPlain, ...inSteered] = exam.passed
-    ? await Promise.all([plain, ...texts].map((text) => speaksOf(writer, role, text)))
-    : [];
+  const generic = await genericPrompts();
+  const judge = asked ? askedJudge(await asked.open(), role) : builtInJudge(reader, directions, generic, job.signal);
+  const exam = await examine(judge, role, generic);
+  const [inPlain, ...inSteered] = exam.passed ? await judge([plain, ...texts]) : [];
   const explanations = candidates.map((candidate, index) => ({
     ...candidate,
     text: texts[index]!,
-    shows: exam.passed ? inSteered[index]! && !inPlain : null,
+    shows: exam.passed && !inPlain ? inSteered[index]! : null,
   }));
-  return { plain, explanations, exam, judge };
+  return { plain, explanations, exam, judge: asked?.name ?? 'The built-in judge' };
 }

@@ -36,7 +36,7 @@ export async function searchGrid(
   sheet: Sheet,
   grid: Grid,
   job: Job,
-): Promise<Omit<Search, 'category' | 'results'>> {
+): Promise<Omit<Search, 'category' | 'inChat' | 'results'>> {
   const all = fullGrid(directions);
   const whole = tokensIn(sheet);
   // The grid too needs the plain answers, and ablates only until a direction passes.

@@ -1,5 +1,5 @@
-import { mkdir, rename } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
 import { roleSchema, roleVectorSchema, type Role, type RoleVectorRecord } from '../contract/roles';
 import { Document } from './document';
 import { listFolder, type Locked } from './files';
@@ -56,9 +56,8 @@ export class RoleShelf {
     });
   }
 
-  async moveOut(id: string, target: string): Promise<void> {
-    await mkdir(dirname(target), { recursive: true });
-    await rename(join(this.folder, id), target);
+  async remove(id: string): Promise<void> {
+    await this.locked(() => rm(join(this.folder, id), { recursive: true }));
   }
 
   private role(id: string): Document<Omit<Role, 'id'>> {

@@ -129,11 +129,16 @@ export class Workspace {
     return withLock(this.folder, () => this.move(id, this.bin, this.living));
   }
 
-  async deleteRole(id: string): Promise<void> {
+  async keepCopyOfRole(id: string): Promise<void> {
     await withLock(this.folder, async () => {
       await this.openBin();
-      await this.roles.moveOut(id, join(this.bin, '.roles', idFor(id)));
+      await cp(join(this.folder, 'roles', id), join(this.bin, '.roles', idFor(id)), { recursive: true });
     });
+  }
+
+  async deleteRole(id: string): Promise<void> {
+    await this.keepCopyOfRole(id);
+    await this.roles.remove(id);
   }
 
   async readMix(id: string): Promise<Mix> {

@@ -3,6 +3,7 @@ import type { CallOutput } from '../../src-main/contract/calls';
 import { longestMessage } from '../../src-main/contract/limits';
 import type { TuningView } from '../../src-main/contract/tunings';
 import { call } from '../api';
+import { useRoles } from '../roles/store';
 import { scoreRange } from '../tuning/score-range';
 import type { Pair } from '../tuning/store';
 import { FileButton } from '../ui/FileButton';
@@ -25,6 +26,7 @@ export function Chat({ pair, character, tuning: { scores, goodScores } }: Props)
   const turns = chats[chatKey(pair)];
   const [draft, setDraft] = useState('');
   const range = useMemo(() => scoreRange({ scores, goodScores }), [scores, goodScores]);
+  const hasRoles = useRoles(({ mix }) => mix.some(({ strength }) => strength > 0));
   const log = useRef<HTMLDivElement>(null);
 
   useEffect(() => void call('chat.prepare', pair).catch(notifyFailure), [pair]);
@@ -48,7 +50,7 @@ export function Chat({ pair, character, tuning: { scores, goodScores } }: Props)
           Plain <span className="muted">the model by itself</span>
         </h2>
         <h2>
-          Tuned <span className="muted">steered when the gate fires</span>
+          Tuned <span className="muted">{hasRoles ? 'with its roles, and gated' : 'steered when the gate fires'}</span>
         </h2>
       </div>
       <div className="log" ref={log}>

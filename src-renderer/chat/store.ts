@@ -82,8 +82,8 @@ export async function send(pair: Pair, message: string, logged?: LoggedTurn): Pr
 
   try {
     await allSaved();
-    const { reply, verdict } = await play('tuned');
     const hasRoles = useRoles.getState().mix.some(({ strength }) => strength > 0);
+    const { reply, verdict } = await play('tuned');
     // With the gate shut, no role and the same history, the plain reply is this one, word for word.
     if (!verdict?.fired && !hasRoles && finished.every((turn) => turn.plain === turn.tuned))
       update(() => ({ plain: reply }));

@@ -6,10 +6,13 @@ import { helpers, useRolePlan } from './actions';
 
 export function HelperChoice({
   label,
+  own,
   job,
   sends,
 }: {
   label: string;
+  /** What does the job when no other model is named. */
+  own: string;
   job: 'writer' | 'judge';
   sends: string;
 }): ReactElement {
@@ -21,7 +24,7 @@ export function HelperChoice({
         label={label}
         value={value}
         options={{
-          [helpers.own]: 'This model',
+          [helpers.own]: own,
           ...Object.fromEntries(list.filter(({ id }) => id !== selectedId).map(({ id, name }) => [id, name])),
           [helpers.server]: 'An OpenAI-compatible server',
         }}

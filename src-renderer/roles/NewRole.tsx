@@ -1,4 +1,5 @@
 import { useId, useState, type ReactElement } from 'react';
+import { fold } from '../../src-main/contract/lookup';
 import { Field } from '../ui/Field';
 import { FileButton } from '../ui/FileButton';
 import { buildRole, importRole } from './actions';
@@ -6,13 +7,14 @@ import { HelperChoice } from './HelperChoice';
 import { useRoles } from './store';
 
 export function NewRole({ model }: { model: string }): ReactElement {
-  const suggestions = useRoles((state) => state.suggestions);
+  const { suggestions, roles } = useRoles();
   const [role, setRole] = useState('');
   const [description, setDescription] = useState('');
   const id = useId();
   const clear = (done: boolean): void => void (done && (setRole(''), setDescription('')));
-  const build = (prompts?: File): void =>
-    void (role.trim() && buildRole({ role, model, description }, prompts).then(clear));
+  const exists = roles.some(({ name }) => fold(name) === fold(role));
+  const isNew = role.trim() !== '' && !exists;
+  const build = (prompts?: File): void => void (isNew && buildRole({ role, model, description }, prompts).then(clear));
   return (
     <section>
       <h2>Add an occupation</h2>
@@ -39,13 +41,23 @@ export function NewRole({ model }: { model: string }): ReactElement {
         value={description}
         onChange={setDescription}
       />
-      <button className="primary" disabled={!role.trim()} onClick={() => build()}>
+      {exists && (
+        <p className="muted small">
+          You have that role already. Choose it from the list, or give this one another name.
+        </p>
+      )}
+      <button className="primary" disabled={!isNew} onClick={() => build()}>
         Make the role vector
       </button>
       <details>
         <summary className="small">Other ways to make it</summary>
-        <HelperChoice label="Who writes its prompts" job="writer" sends="The occupation and your description" />
-        <fieldset className="stack" disabled={!role.trim()}>
+        <HelperChoice
+          own="This model"
+          label="Who writes its prompts"
+          job="writer"
+          sends="The occupation and your description"
+        />
+        <fieldset className="stack" disabled={!isNew}>
           <FileButton accept=".json,.jsonl,.csv,.tsv,.txt" multiple={false} onFiles={([file]) => file && build(file)}>
             From a file of prompts…
           </FileButton>

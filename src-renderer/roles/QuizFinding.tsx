@@ -9,7 +9,7 @@ import { FileButton } from '../ui/FileButton';
 import { pickDirection, searchRole, useRolePlan, type OfRole } from './actions';
 
 const grids = {
-  fast: 'Drop weak ones early',
+  fast: 'A spread, dropping weak ones early',
   reduced: 'Twelve, on every question',
   full: 'All, on every question: over 20 times as long',
 };
@@ -54,6 +54,7 @@ function QuizPlan({ of, again }: { of: OfRole; again: boolean }): ReactElement {
 }
 
 export function QuizFinding({ of, vector: { search, pick } }: { of: OfRole; vector: RoleVectorRecord }): ReactElement {
+  const busy = useBusy();
   const inUse = search && pick && describeCandidate(search.pick) === describeCandidate(pick);
   return (
     <Finding
@@ -65,11 +66,11 @@ export function QuizFinding({ of, vector: { search, pick } }: { of: OfRole; vect
           <p role="status">{searchVerdict(search)}</p>
           <ScoreTable label="Change in right answers, in points" table={searchTable(search)} />
           <p className="inline muted small">
-            The quiz chose {describeCandidate(search.pick)}.{' '}
-            {inUse ? 'Characters get that.' : 'Characters get another direction.'}
+            The quiz pick is {describeCandidate(search.pick)}.{' '}
+            {inUse ? 'Characters get it too.' : 'Characters get the chat pick.'}
             {!inUse && (
-              <button className="quiet" onClick={() => pickDirection(of, search.pick)}>
-                Give them this one
+              <button className="quiet" disabled={busy} onClick={() => pickDirection(of, search.pick)}>
+                Give them the quiz pick
               </button>
             )}
           </p>

@@ -1,4 +1,5 @@
 import type { ReactElement } from 'react';
+import { describeCandidate } from '../../src-main/contract/role-tables';
 import type { RoleView } from '../../src-main/contract/roles';
 import { useBusy } from '../jobs/store';
 import { Finding } from '../scores/parts';
@@ -11,7 +12,6 @@ import { QuizFinding } from './QuizFinding';
 import { ScopeFinding } from './ScopeFinding';
 import { giveRole, useRoles } from './store';
 
-const reasons = { wording: 'chosen by how it changes replies', author: 'your choice' };
 const pickFields = { layer: 'Layer', position: 'Position', coefficient: 'Coefficient' } as const;
 
 export function RoleSheet({ pair, name, role }: { pair: Pair; name: string; role: RoleView }): ReactElement {
@@ -67,8 +67,8 @@ export function RoleSheet({ pair, name, role }: { pair: Pair; name: string; role
         )}
         {vector && pick && (
           <details className="small">
-            <summary>Its layer and coefficient, {reasons[vector.pickedBy]}</summary>
-            <div className="pair">
+            <summary>The chat pick: {describeCandidate(pick)}</summary>
+            <fieldset className="pair" disabled={busy}>
               {(Object.keys(pickFields) as (keyof typeof pickFields)[]).map((key) => (
                 <Field
                   key={key}
@@ -78,7 +78,12 @@ export function RoleSheet({ pair, name, role }: { pair: Pair; name: string; role
                   onDone={(text) => text && pickDirection(of, { [key]: Number(text) })}
                 />
               ))}
-            </div>
+            </fieldset>
+            {describeCandidate(pick) !== describeCandidate(vector.firstPick!) && (
+              <button className="quiet" disabled={busy} onClick={() => pickDirection(of, { reset: true })}>
+                Go back to Offbook’s pick
+              </button>
+            )}
           </details>
         )}
       </Finding>

@@ -48,7 +48,12 @@ export function ScopeFinding({ of, scope }: { of: OfRole; scope?: Scope }): Reac
         </>
       )}
       <fieldset className="role-plan" disabled={useBusy()}>
-        <HelperChoice label="Judge" job="judge" sends="The role's name, some of its prompts and the explanations" />
+        <HelperChoice
+          own="Built in"
+          label="Judge"
+          job="judge"
+          sends="The role's name, some of its prompts and the explanations"
+        />
         <button onClick={() => void scopeRole(of)}>{scope ? 'Ask again' : 'Ask the model'}</button>
       </fieldset>
     </Finding>

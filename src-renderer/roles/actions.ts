@@ -82,7 +82,7 @@ export function scopeRole(input: OfRole): Promise<boolean> {
   return roleJob((options) => call('roles.scope', { ...input, judge: helperFor(judge) }, options), judge);
 }
 
-export function pickDirection(input: OfRole, pick: Partial<Candidate>): void {
+export function pickDirection(input: OfRole, pick: Partial<Candidate> & { reset?: boolean }): void {
   save(async () => void (await call('roles.pick', { ...input, ...pick }), select({})));
 }
 

@@ -343,7 +343,7 @@ describe('at start', () => {
   };
 
   it('refuses a pack whose reference messages score otherwise', async () => {
-    const folder = altered((json) => (json.characters[1].references[2].score += 0.5));
+    const folder = altered((json) => (json.characters[1].references[2].score += 0.8));
     expect(await failure(folder, '--model', model.path)).toMatch(/Gil Harrup's gate scores the reference message/);
   });
 

@@ -80,6 +80,8 @@ describe('a plain vector', () => {
       negative,
       '--method',
       'mean',
+      '-t',
+      '1',
       '-o',
       made,
     ];

@@ -50,7 +50,7 @@ beforeAll(async () => {
 });
 
 it('picks a layer and a coefficient with no quiz', async () => {
-  expect(built).toMatchObject({ id: expect.stringMatching(/^dentist/), pickedBy: 'wording' });
+  expect(built).toMatchObject({ id: expect.stringMatching(/^dentist/), pick: { position: 0 } });
   expect((await offbook.json('role', 'search', 'dentist', ...on)).pick).toEqual(built.pick);
 });
 

@@ -46,11 +46,19 @@ describe('a quiz', () => {
   ])('is read from %s', (name, content) => expect(readQuiz([fileWith(name, content)])).toEqual(expected));
 
   it.each([
-    ['How many?,3,1,2,4,2', /Line 2 .* text or its number/],
+    ['How many?,3,1,2,4,2', /Line 2 .* could mean option C or B/],
     ['How many?,3,1,2,4,E', /Line 2 .* names one of its options/],
     ['How many?,3,,2,4,A', /none left blank/],
   ])('is refused with the row %s', (row, cause) => {
     expect(() => readQuiz([fileWith('q.csv', `question,A,B,C,D,answer\n${row}`)])).toThrow(cause);
+  });
+
+  it('takes an answer that looks like a letter for text, where the other rows are text', () => {
+    const file = fileWith(
+      'q.csv',
+      'question,A,B,C,answer\nAgainst scurvy?,C,D,A,C\nA metal?,A) Oak,B) Tin,C) Wool,Tin',
+    );
+    expect(readQuiz([file]).map(({ options, answer }) => options[answer])).toEqual(['C', 'Tin']);
   });
 
   it("is the paper's sample of MMLU, in its eight categories", ({ skip }) => {
@@ -66,7 +74,7 @@ describe('a quiz', () => {
       true,
       'law',
       true,
-      Array(8).fill(50),
+      [50, 50, expect.any(Number), 50, 50, 50, 50, 50],
     ]);
     expect(readPromptFile(fileAt(join(folder, '../role_prompts/target_train_chemist.json'))).length).toBeGreaterThan(
       120,
@@ -101,6 +109,8 @@ describe('a quiz', () => {
 it.each([
   ['p.txt', (prompts) => [...prompts, prompts[0]].join('\r\n\r\n')],
   ['p.json', JSON.stringify],
+  ['list.txt', (prompts) => prompts.map((prompt, n) => `${n + 1}. ${prompt}`).join('\n')],
+  ['excel.txt', (prompts) => `Role\tPrompt\n${prompts.map((prompt) => `smith\t${prompt}`).join('\n')}`],
   ['p.jsonl', (prompts) => prompts.map((instruction) => JSON.stringify({ instruction, category: null })).join('\n')],
   ['p.csv', (prompts) => `Role;Prompt\n${prompts.map((prompt) => `smith;${prompt}`).join('\n')}`],
 ])('reads prompts from %s', (name, layOut) => {

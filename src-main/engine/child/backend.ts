@@ -61,11 +61,11 @@ export async function startBackend({ cpuOnly, gpuBytes }: EngineOptions): Promis
     async gpuLayers(modelPath, contextSize) {
       if (!llama.gpu || choice === 'cpu') return 0;
       const insights = await GgufInsights.from(await readGgufFileInfo(modelPath, { sourceType: 'filesystem' }), llama);
-      const fit = await insights.configurationResolver.resolveModelGpuLayersV2(
-        { fitContext: { contextSize } },
-        { defaultContextSwaFullCache: true },
-      );
-      return fit.gpuLayers;
+      // It throws where not even the context fits.
+      const fit = await insights.configurationResolver
+        .resolveModelGpuLayersV2({ fitContext: { contextSize } }, { defaultContextSwaFullCache: true })
+        .catch(() => undefined);
+      return fit?.gpuLayers ?? 0;
     },
     // The class is called directly because a step of work cannot wait for a promise.
     grammarFor: (schema) => new LlamaJsonSchemaGrammar(llama, schema as never).grammar,

@@ -28,14 +28,14 @@ interface OnModel {
 
 function describeRole({ id, name, prompts, vector }: RoleView): string {
   const made = prompts.length > 0 ? `${prompts.length} prompts` : 'an imported vector';
-  const pick = vector?.pick ? ` Characters get ${describeCandidate(vector.pick)}, chosen by ${vector.pickedBy}.` : '';
+  const pick = vector?.pick ? ` Characters get ${describeCandidate(vector.pick)}.` : '';
   return `${name} (${id}): ${made}.${pick}${vector?.stale ? ' Its prompts have changed: build it again.' : ''}`;
 }
 
 function printRole({ print }: Session, role: RoleView, ...more: (string | undefined)[]): void {
   const { id, name, prompts, vector } = role;
-  const { pick, pickedBy, search, scope } = vector!;
-  print({ id, name, prompts, pick, pickedBy, search, scope }, paragraphs(describeRole(role), ...more));
+  const { pick, search, scope } = vector!;
+  print({ id, name, prompts, pick, search, scope }, paragraphs(describeRole(role), ...more));
 }
 
 export async function buildRole(

@@ -26,8 +26,8 @@ export function declareRoleCommands(group: Command): void {
     .option('--mmlu', "download the paper's MMLU questions")
     .option('--category <name>', "the one to choose on, or all (default: the paper's for this role)")
     .option('--grid <grid>', 'fast, reduced (12 candidates) or full (default: fast)', lowerCase)
-    .option('--questions <n>', 'the most questions to choose on (default 100)', number)
-    .option('--limit <n>', 'the most test questions of each category (default 50)', number)
+    .option('--questions <n>', 'the most to choose on, and to test on, in that category (default 100)', number)
+    .option('--limit <n>', 'the most test questions of each other category (default 50)', number)
     .action(run('searchRole'));
   ofRole('scope', 'have the steered model explain a sign, and judge whether the role shows')
     .option('--judge <model>', "another model to judge; with --endpoint, the server's name for it")
@@ -38,6 +38,7 @@ export function declareRoleCommands(group: Command): void {
     .option('--layer <n>', 'counted from 0', number)
     .option('--position <n>', "-1 is the last token before the reply, and 0 the prompt's own words", number)
     .option('--coefficient <n>', 'what strength 1 stands for', number)
+    .option('--reset', 'go back to what building chose')
     .action(run('pickDirection'));
   ofRole('export', 'write it as a control vector')
     .requiredOption('--to <file>', 'ending in .gguf, or in .f32 for raw floats')
