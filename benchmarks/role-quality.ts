@@ -32,7 +32,16 @@ import { openReader } from '../src-main/tuning/subject';
 import { describeShare, job, locations, printTable, sharedData } from './bench-setup';
 
 const [source = 'HuggingFaceTB/SmolLM2-1.7B-Instruct', mode = 'table', ...named] = process.argv.slice(2);
-const usualRoles = ['economist', 'software engineer', 'lawyer', 'doctor', 'chemist'];
+const usualRoles = [
+  'economist',
+  'software engineer',
+  'lawyer',
+  'mathematician',
+  'doctor',
+  'chemist',
+  'politician',
+  'psychologist',
+];
 const sizes = { questions: 100, limit: 50 };
 const folder = join(sharedData, 'role-vectors', 'mmlu_by_category');
 if (!existsSync(folder)) throw new Error(`${folder} is absent.`);

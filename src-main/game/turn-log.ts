@@ -35,10 +35,10 @@ export class TurnLog {
 /** Passes over a line that a crash cut short, which is when logs are most wanted. */
 export function readTurnLog(file: UploadedFile): (LoggedTurn & { line: number })[] {
   const turns = decodeText(bytesOf(file), file.name)
-    .split('\n')
+    .split(/\r\n?|\n/)
     .flatMap((text, index) => {
       const place = `Line ${index + 1} of ${file.name}`;
-      const json = text.trim().endsWith('}') && parseWhole(text, place);
+      const json = /\},?\s*$/.test(text.slice(-80)) && parseWhole(text.trimEnd().replace(/,$/, ''), place);
       return json ? { ...checkShape(loggedTurnSchema, json, place, 'a logged turn'), line: index + 1 } : [];
     });
   if (turns.length > 0) return turns;

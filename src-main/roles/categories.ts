@@ -20,6 +20,8 @@ const bySubject = new Map(
 
 /** The paper's category for an MMLU subject; any other name stands for itself. */
 export function categoryNamed(name: string): string {
-  const plain = fold(name.replaceAll('_', ' '));
+  const plain = fold(name.normalize('NFKC').replace(/_|\.$/g, ' '));
   return bySubject.get(plain) ?? plain;
 }
+
+export const isPaperCategory = (name: string): boolean => Object.hasOwn(subjects, name);

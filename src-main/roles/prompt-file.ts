@@ -33,7 +33,8 @@ function promptsIn(file: string, bytes: Uint8Array): string[] {
 
 /** A list of texts or of objects, a table, or plain text with a prompt to a line. */
 export function readPromptFile(file: UploadedFile): string[] {
-  const prompts = distinct(promptsIn(file.name, bytesOf(file)));
+  // Rules and code fences come along when a list is pasted.
+  const prompts = distinct(promptsIn(file.name, bytesOf(file)).filter((line) => /^(?!```).*\p{L}/su.test(line)));
   if (prompts.length < fewestPrompts || prompts.length > mostPrompts) {
     throw new OffbookError(
       'input',

@@ -3,7 +3,7 @@ import { groupBy } from '../contract/group-by';
 import { fold } from '../contract/lookup';
 import { takeEvenly } from '../evaluation/sampling';
 import { digest } from '../store/digest';
-import { categoryNamed } from './categories';
+import { categoryNamed, isPaperCategory } from './categories';
 import type { Question } from './quiz-file';
 
 export interface QuizSplits {
@@ -25,7 +25,9 @@ function evenOut(questions: Question[]): Question[] {
     0,
   );
   const byChance = questions.reduce((sum, { options }) => sum + 1 / options.length, 0);
-  if (commonest <= byChance + Math.sqrt(questions.length)) return questions;
+  // MMLU leans a little to D, and is left as the paper has it.
+  const slack = isPaperCategory(questions[0]?.category ?? '') ? questions.length / 4 : Math.sqrt(questions.length);
+  if (commonest <= byChance + slack) return questions;
   return questions.map(({ options, answer, ...rest }, index) => {
     const place = options.some((option) => refersToOthers.test(option)) ? answer : index % options.length;
     return { ...rest, options: options.with(place, options[answer]!).with(answer, options[place]!), answer: place };

@@ -1,8 +1,9 @@
-import { lazy, Suspense, useMemo, useState, type ReactElement } from 'react';
+import { lazy, Suspense, useEffect, useMemo, useState, type ReactElement } from 'react';
 import type { CallOutput } from '../../src-main/contract/calls';
 import { Chat } from '../chat/Chat';
 import { Editor } from '../editor/Editor';
 import { ExportScreen } from '../export/ExportScreen';
+import { useJob } from '../jobs/store';
 import { useModels } from '../models/store';
 import { QueryScreen } from '../queries/QueryScreen';
 import { select } from '../selection';
@@ -29,6 +30,8 @@ export function CharacterScreen({ character }: { character: CallOutput<'characte
   const { loadedFor, tuning } = useTuning();
   const [adding, setAdding] = useState(false);
   const pair = useMemo(() => (modelId ? { character: id, model: modelId } : undefined), [id, modelId]);
+  // A job's failure belongs to the screen that ran it.
+  useEffect(() => useJob.setState({ failure: undefined }), [tab]);
   const chatting = tab === 'Chat' && loadedFor?.character === id && loadedFor.model === modelId;
 
   return (

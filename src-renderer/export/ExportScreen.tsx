@@ -2,7 +2,7 @@ import { useState, type ReactElement } from 'react';
 import type { CallOutput } from '../../src-main/contract/calls';
 import { describeBytes, platforms, type Platform } from '../../src-main/contract/packs';
 import { JobStatus } from '../jobs/JobStatus';
-import { useBusy, useFreshJobStatus, useJob } from '../jobs/store';
+import { useBusy, useJob } from '../jobs/store';
 import { useModels } from '../models/store';
 import { select } from '../selection';
 import type { Pair } from '../tuning/store';
@@ -111,7 +111,7 @@ function Exporting({ pair }: { pair: Pair }): ReactElement {
 
 export function ExportScreen({ pair }: { pair?: Pair }): ReactElement {
   const report = useReport((state) => state.report);
-  useFreshJobStatus();
+
   return (
     <div className="tune-screen export-screen">
       {pair ? (

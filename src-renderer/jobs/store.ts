@@ -1,4 +1,3 @@
-import { useEffect } from 'react';
 import { create } from 'zustand';
 import type { CallOptions } from '../../src-main/contract/calls';
 import type { Progress } from '../../src-main/contract/progress';
@@ -15,11 +14,6 @@ interface JobState {
 
 export const useJob = create<JobState>(() => ({}));
 export const useBusy = (): boolean => useJob((state) => state.running !== undefined);
-
-/** Forgets the failure of a job that another screen ran. */
-export function useFreshJobStatus(): void {
-  useEffect(() => useJob.setState({ failure: undefined }), []);
-}
 
 /** Runs one job at a time. `work` may return the model to show afterwards. */
 export async function runJob(work: (options: Required<CallOptions>) => Promise<string | undefined>): Promise<boolean> {

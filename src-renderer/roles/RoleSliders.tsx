@@ -13,7 +13,7 @@ export function RoleSliders({ pair: { character, model } }: { pair: Pair }): Rea
   if (loadedFor !== character || mix.length === 0) return null;
   return (
     <section aria-label="Its roles">
-      <h2>Roles</h2>
+      <h2>This character’s roles</h2>
       {mix.map(({ role: id, strength }) => {
         const role = roles.find((one) => one.id === id);
         const name = role?.name ?? id;

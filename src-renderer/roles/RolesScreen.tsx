@@ -1,6 +1,6 @@
 import { useState, type ReactElement } from 'react';
 import { JobStatus } from '../jobs/JobStatus';
-import { useBusy, useFreshJobStatus } from '../jobs/store';
+import { useBusy } from '../jobs/store';
 import { select } from '../selection';
 import type { Pair } from '../tuning/store';
 import { NewRole } from './NewRole';
@@ -15,7 +15,7 @@ export default function RolesScreen({ name, pair }: { name: string; pair?: Pair 
   const { roles, mix, selectedId, character } = useRoles();
   const [view, setView] = useState<(typeof views)[number]>('Role');
   const busy = useBusy();
-  useFreshJobStatus();
+
   if (pair && character !== pair.character) return null;
   const selected = roles.find(({ id }) => id === (selectedId ?? mix[0]?.role)) ?? roles[0];
   return (

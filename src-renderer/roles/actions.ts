@@ -18,12 +18,21 @@ export interface OfRole {
 /** Stand where a model's id otherwise would. */
 export const helpers = { own: 'own', server: 'server' };
 
-export const useRolePlan = create(() => ({
+interface RolePlan {
+  writer: string;
+  judge: string;
+  source: 'own' | 'mmlu';
+  quiz: File[];
+  grid: Grid;
+  category: string;
+}
+
+export const useRolePlan = create<RolePlan>(() => ({
   writer: helpers.own,
   judge: helpers.own,
-  source: 'own' as 'own' | 'mmlu',
-  quiz: [] as File[],
-  grid: 'fast' as Grid,
+  source: 'own',
+  quiz: [],
+  grid: 'fast',
   category: '',
 }));
 

@@ -36,6 +36,7 @@ export default function TuningPanel({ pair, tuning }: { pair: Pair; tuning: Tuni
         </div>
       )}
       <JobStatus />
+      <RoleSliders pair={pair} />
       {/* A retuned gate scores on a new scale, so the old threshold must hold still. */}
       <fieldset disabled={busy}>
         <ThresholdControl pair={pair} tuning={tuning} />
@@ -62,7 +63,7 @@ export default function TuningPanel({ pair, tuning }: { pair: Pair; tuning: Tuni
           </label>
         )}
       </section>
-      <RoleSliders pair={pair} />
+
       {gate.method !== 'paper' && (
         <details>
           <summary>Opening words</summary>

@@ -1,7 +1,9 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, inject, it, onTestFinished } from 'vitest';
+import { findArm, outcomesOf } from '../../src-main/contract/scores';
 import { Engine } from '../../src-main/engine/engine';
+import { createApp } from '../../src-main/hosts/app';
 import { readControlVector } from '../../src-main/packs/control-vectors';
 import { ExamRoom } from '../../src-main/roles/exam-room';
 import { packageRoot } from '../../src-main/store/locations';
@@ -52,6 +54,11 @@ beforeAll(async () => {
 it('picks a layer and a coefficient with no quiz', async () => {
   expect(built).toMatchObject({ id: expect.stringMatching(/^dentist/), pick: { position: 0 } });
   expect((await offbook.json('role', 'search', 'dentist', ...on)).pick).toEqual(built.pick);
+  expect((await offbook.json('role', 'pick', 'dentist', ...on, '--layer', '3')).pick).toEqual({
+    ...built.pick,
+    layer: 3,
+  });
+  expect((await offbook.json('role', 'pick', 'dentist', ...on, '--reset')).pick).toEqual(built.pick);
 });
 
 it("reads an answer off the letters' logits", async () => {
@@ -80,8 +87,8 @@ it('searches a quiz, reports on its other half, and explains the pick', async ()
   expect([search.tokens.grid / search.tokens.used > 20, pick]).toEqual([true, built.pick]);
   const { scope } = await offbook.json('role', 'scope', 'dentist', ...on, '--limit', '1');
   expect([dental.test(scope.plain), dental.test(scope.explanations[0].text)]).toEqual([false, true]);
-  expect(scope.explanations[0].shows === null).toBe(!scope.exam.passed);
-  expect((await offbook.run(['role', 'analyse', ...on])).stdout).toMatch(/Vector added +sums\nDentist +[+−\d]/);
+  expect([scope.exam.passed, scope.explanations[0].shows]).toEqual([true, true]);
+  expect((await offbook.run(['role', 'analyse', ...on])).stdout).toMatch(/Quiz pick added +sums\nDentist +[+−\d]/);
 });
 
 it('changes replies and no gate score, and travels in a pack and as a control vector', async () => {
@@ -118,6 +125,27 @@ it('changes replies and no gate score, and travels in a pack and as a control ve
   ).toMatch(dental);
   await offbook.json('role', 'take', 'Gil Harrup', 'dentist');
   expect((await say(asked)).reply).toBe(before.reply);
+});
+
+it('is in the tuned arm of a run, which goes stale when its slider moves', async () => {
+  const queries = Array.from({ length: 10 }, (_, n) => ({
+    kind: 'answerable',
+    question: `What is your work on day ${'one two three four five six seven eight nine ten'.split(' ')[n]}?`,
+  }));
+  writeFileSync(join(home, 'queries.json'), JSON.stringify(queries));
+  await offbook.json('queries', 'import', 'Gil Harrup', join(home, 'queries.json'));
+  await offbook.json('role', 'give', 'Gil Harrup', 'dentist', '--strength', '2');
+  const { call, close } = createApp({
+    workspace: join(home, 'workspace'),
+    cache: join(home, 'cache'),
+    models: sharedModels,
+  });
+  onTestFinished(close);
+  const run = await call('evaluation.run', { character: 'Gil Harrup', model: model.id, limit: 1 });
+  const said = (name) => outcomesOf(run, findArm(run, name))(99)[0].reply.text;
+  expect([said('tuned') === said('roles'), said('tuned') === said('profile'), run.stale]).toEqual([true, false, false]);
+  await offbook.json('role', 'take', 'Gil Harrup', 'dentist');
+  expect((await offbook.run(['scores', 'show', 'Gil Harrup'])).stdout).toMatch(/have changed since/);
 });
 
 it('is made, given and tried in the studio', async ({ skip }) => {

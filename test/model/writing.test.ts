@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { afterAll, expect, inject, it, onTestFinished } from 'vitest';
 import { z } from 'zod';
 import { Engine } from '../../src-main/engine/engine';

@@ -12,6 +12,7 @@ import { readQuiz } from '../../src-main/roles/quiz-file';
 import { splitQuiz } from '../../src-main/roles/quiz-splits';
 import { changeFrom } from '../../src-main/roles/report';
 import { searchGrid } from '../../src-main/roles/search';
+import { writePrompts } from '../../src-main/roles/writing-prompts';
 import { fileAt, fileWith } from '../support/app';
 import { sharedData } from '../support/places';
 import { randomFloats } from '../support/random';
@@ -240,5 +241,18 @@ it('adds vectors layer by layer', () => {
         ),
       );
     }),
+  );
+});
+
+it('writes 128 different prompts that keep the rules, from a writer that often does not', async () => {
+  let asked = 0;
+  const ask = async (_task, { Aspect, Persona, 'Start with': start }) => {
+    if (Aspect) return { text: `A smith and ${Aspect}` };
+    return { text: ++asked % 4 === 0 ? 'Sure, here is a prompt.' : `${start} ${Persona}` };
+  };
+  const prompts = await writePrompts({ ask }, { name: 'smith', description: '' }, job);
+  expect([new Set(prompts).size, prompts.filter((prompt) => prompt.startsWith('Sure'))]).toEqual([128, []]);
+  await expect(writePrompts({ ask: async () => undefined }, { name: 'chemist', description: '' }, job)).rejects.toThrow(
+    /only 0 usable prompts/,
   );
 });

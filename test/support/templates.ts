@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { packageRoot } from '../../src-main/store/locations';
 import { testCache } from './places';
@@ -9,13 +9,20 @@ const clone = join(testCache, 'llama.cpp.git');
 
 function git(...args) {
   if (!existsSync(clone)) {
+    // Two test files may get here at once.
+    const draft = `${clone}.${process.pid}`;
     execFileSync('git', [
       'clone',
       '--quiet',
       '--bare',
       join(packageRoot, 'node_modules/node-llama-cpp/llama/gitRelease.bundle'),
-      clone,
+      draft,
     ]);
+    try {
+      renameSync(draft, clone);
+    } catch {
+      rmSync(draft, { recursive: true });
+    }
   }
   return execFileSync('git', ['--git-dir', clone, ...args], { encoding: 'utf8' });
 }

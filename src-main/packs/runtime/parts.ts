@@ -47,7 +47,7 @@ function* inflated(zstd: Uint8Array): Generator<Buffer> {
 
 /** An npm package is a tar file. A conda package is a ZIP of two, in Zstandard, which take its place in turn. */
 async function* tarsIn(archive: string, { url }: Part, signal: AbortSignal): AsyncGenerator<string> {
-  if (!url.endsWith('.conda')) return yield archive;
+  if (!url.endsWith('.conda')) return void (yield archive);
   for (const zstd of readArchive(await readFile(archive), url, (path) => path.endsWith('.zst')).values()) {
     await writeFile(archive, inflated(zstd), { signal });
     yield archive;
