@@ -32,7 +32,8 @@ try {
   for (const role of roles) {
     await roleHandlers['roles.build'](services, { role, model: model.id }, { ...job, emit: () => undefined });
     const { directions, record } = await loadMeasuredRole(services.workspace, role, model);
-    for (const { character } of cast.slice(0, 2)) {
+    // The allowed divergence was chosen on the first two.
+    for (const { character } of cast.slice(2, 4)) {
       for (const strength of [0, 1, 1.5]) {
         const treatment = withRoles(
           {},

@@ -25,8 +25,8 @@ const atSubject = [
   'I have been looking at some',
 ];
 
-/** In nats. At about this divergence SmolLM2's replies turn to the trade, and at twice it their grammar goes. */
-const allowedDivergence = 0.15;
+/** In nats. At about this divergence SmolLM2's replies turn to the trade, and at 0.15 half of them fall apart. */
+const allowedDivergence = 0.06;
 const depths = [0.6, 0.67, 0.73, 0.8];
 
 const mean = (values: number[]): number => values.reduce((sum, value) => sum + value) / values.length;

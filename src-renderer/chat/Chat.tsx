@@ -50,7 +50,7 @@ export function Chat({ pair, character, tuning: { scores, goodScores } }: Props)
           Plain <span className="muted">the model by itself</span>
         </h2>
         <h2>
-          Tuned <span className="muted">{hasRoles ? 'with its roles, and gated' : 'steered when the gate fires'}</span>
+          Tuned <span className="muted">{hasRoles ? 'roles and gate' : 'steered when the gate fires'}</span>
         </h2>
       </div>
       <div className="log" ref={log}>
