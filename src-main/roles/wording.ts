@@ -25,7 +25,7 @@ const atSubject = [
   'I have been looking at some',
 ];
 
-/** In nats. At about this divergence SmolLM2's replies turn to the trade, and at 0.15 half of them fall apart. */
+/** In nats. At this divergence SmolLM2's replies begin to turn to the trade, and at 0.15 half of them fall apart. */
 const allowedDivergence = 0.06;
 const depths = [0.6, 0.67, 0.73, 0.8];
 

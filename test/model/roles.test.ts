@@ -94,6 +94,8 @@ it('searches a quiz, reports on its other half, and explains the pick', async ()
 it('changes replies and no gate score, and travels in a pack and as a control vector', async () => {
   const asked = 'What is your work?';
   const before = await say(asked);
+  // The default is gentle, and the trade has to show in this one reply to be followed into a pack.
+  await offbook.json('role', 'pick', 'dentist', ...on, '--coefficient', String(built.pick.coefficient * 1.6));
   await offbook.json('role', 'give', 'Gil Harrup', 'dentist', '--strength', '2');
   const after = await say(asked);
   expect([dental.test(before.reply), dental.test(after.reply), after.score]).toEqual([false, true, before.score]);
