@@ -1,5 +1,6 @@
 import { randomInt } from 'node:crypto';
 import { defaultSampling } from '../characters/speech';
+import { literalPattern } from '../contract/literal-pattern';
 import type { Exchange } from '../contract/queries';
 import type { GameText, TurnRequest } from '../contract/turns';
 import type { Sampling } from '../engine/protocol';
@@ -27,7 +28,7 @@ export function turnFrom({
   for (const key of ['temperature', 'topK', 'topP', 'minP', 'repeatPenalty', 'maxTokens'] as const) {
     sampling[key] = given[key] ?? sampling[key];
   }
-  const escaped = (stops ?? []).map((stop) => stop.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
+  const escaped = (stops ?? []).map(literalPattern);
   return {
     history,
     message,

@@ -10,7 +10,7 @@ export const ofCharacter = z.object({ character: z.string() });
 export const onModel = ofCharacter.extend({ model: z.string() });
 /** Without a method, the tuning made last. */
 export const ofTuning = onModel.extend({ method: methodSchema.optional() });
-const named = z.object({ id: z.string(), name: z.string() });
+export const named = z.object({ id: z.string(), name: z.string() });
 const fields = z.record(z.string(), z.unknown());
 
 export const characterSummarySchema = named.extend({

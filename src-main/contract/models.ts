@@ -27,3 +27,5 @@ export const suggestedModels = [
     note: 'A quick look only',
   },
 ] as const;
+
+export const modelIdFor = (hash: string): string => hash.slice(0, 12);

@@ -1,12 +1,11 @@
 import { z } from 'zod';
-import { ofTuning, onModel } from './character-calls';
+import { named, ofTuning, onModel } from './character-calls';
 import { fileSchema } from './files';
 import { platformSchema } from './packs';
 import { conflictKinds } from './queries';
 import { methodSchema, tuningSchema } from './tunings';
 import { loggedTurnSchema } from './turns';
 
-const named = z.object({ id: z.string(), name: z.string() });
 const folder = z.string().trim().min(1, 'is empty');
 
 export const vectorFormats = ['gguf', 'f32'] as const;

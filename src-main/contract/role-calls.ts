@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { ofCharacter } from './character-calls';
+import { named, ofCharacter } from './character-calls';
 import { fileSchema } from './files';
 import { vectorFormats } from './pack-calls';
 import {
@@ -65,7 +65,7 @@ export const roleCalls = {
   },
   /** Makes a role of a control vector. */
   'roles.import': { input: ofRole.extend({ file: fileSchema }), output: roleViewSchema },
-  'roles.delete': { input: ofRole.pick({ role: true }), output: z.object({ id: z.string(), name: z.string() }) },
+  'roles.delete': { input: ofRole.pick({ role: true }), output: named },
   'roles.mix': { input: ofCharacter, output: mixSchema },
   /** A null strength takes the role away. */
   'roles.give': {

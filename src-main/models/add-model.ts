@@ -1,7 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { OffbookError } from '../contract/errors';
-import type { ModelRecord } from '../contract/models';
+import { modelIdFor, type ModelRecord } from '../contract/models';
 import { startStage, type Job } from '../contract/progress';
 import type { EnginePool } from '../engine/engine-pool';
 import { digest } from '../store/digest';
@@ -87,7 +87,7 @@ async function inspect({ engines }: ModelServices, { path, name }: FetchedModel,
   await assertGguf(path);
   const hash = await hashFiles(partsOf(path), job.signal, startStage(job, 'Checking the model', stamp.bytes));
   const { architecture, layers, width } = await engines.open({ path, hash }).request('info', undefined, job);
-  return { id: hash.slice(0, 12), name, path, hash, ...stamp, sources: [], architecture, layers, width };
+  return { id: modelIdFor(hash), name, path, hash, ...stamp, sources: [], architecture, layers, width };
 }
 
 async function register(

@@ -2,6 +2,7 @@ import { basename, dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { openCharacter } from '../characters/library';
 import type { CallOutput } from '../contract/calls';
+import { modelIdFor } from '../contract/models';
 import type { Pack, PackedCharacter } from '../contract/packs';
 import type { Job } from '../contract/progress';
 import type { Query } from '../contract/queries';
@@ -18,7 +19,7 @@ import { inputsOf, queriesForTuning } from '../tuning/subject';
 import { actorsOf, floatsOf, packedRoles, type Actor } from './packed-character';
 import { publicCard } from './public-card';
 
-const modelIdOf = ({ model }: Pack): string => model.hash.slice(0, 12);
+const modelIdOf = ({ model }: Pack): string => modelIdFor(model.hash);
 const modelOf = (pack: Pack): ModelIdentity => ({ ...pack.model, id: modelIdOf(pack) });
 
 /** The id of a role with just this vector. One of the same name with another vector is left as it is. */

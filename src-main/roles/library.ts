@@ -27,10 +27,11 @@ export async function roleOrBlank(workspace: Workspace, name: string): Promise<R
 }
 
 export const inputsOfRole = ({ prompts }: Role): string => digest(prompts);
+export const isStale = ({ inputs }: RoleVectorRecord, role: Role): boolean => inputs !== inputsOfRole(role);
 
 export async function viewRole(workspace: Workspace, role: Role, modelId?: string): Promise<RoleView> {
   const record = modelId ? await workspace.roles.findVector(role.id, modelId) : null;
-  return { ...role, vector: record && { ...record, stale: record.inputs !== inputsOfRole(role) } };
+  return { ...role, vector: record && { ...record, stale: isStale(record, role) } };
 }
 
 export async function loadRole(workspace: Workspace, role: Role, model: ModelIdentity): Promise<BuiltRole> {

@@ -6,7 +6,7 @@ import type { Workspace } from '../store/workspace';
 import { loadTuning, type Subject } from '../tuning/subject';
 import type { Tuning } from '../tuning/tuning';
 import { additionOf } from './directions';
-import { inputsOfRole, loadRole, type ModelIdentity } from './library';
+import { isStale, loadRole, type ModelIdentity } from './library';
 
 export interface TakenRole {
   name: string;
@@ -35,7 +35,7 @@ export async function rolesOf(
         name: role.name,
         strength,
         steering: additionOf(directions, record.pick),
-        stale: record.inputs !== inputsOfRole(role),
+        stale: isStale(record, role),
       };
     }),
   );

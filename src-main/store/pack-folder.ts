@@ -25,15 +25,15 @@ export class PackFolder {
     throw new OffbookError('missing', `${this.path} holds no ${packFile}. Name the folder that was exported.`);
   }
 
-  /** The pack that an export would replace. It refuses where `names` would overwrite something else. */
-  async claim(names: string[]): Promise<Pack | null> {
+  /** Refuses a folder where `names` would overwrite something that is no part of a pack. */
+  async claim(names: string[]): Promise<void> {
     if ((await ifPresent(stat(this.path)))?.isFile()) {
       throw new OffbookError('input', `${this.path} is a file. Name a folder.`);
     }
     const old = await this.document.read();
     const present = (await ifPresent(readdir(this.path))) ?? [];
     const taken = present.find((name) => names.includes(name.toLowerCase()));
-    if (old || !taken) return old;
+    if (old || !taken) return;
     throw new OffbookError(
       'input',
       `${this.path} holds "${taken}", which is no part of a pack. Choose an empty folder.`,

@@ -3,7 +3,7 @@ import type { CallOutput } from '../../src-main/contract/calls';
 import { longestMessage } from '../../src-main/contract/limits';
 import type { TuningView } from '../../src-main/contract/tunings';
 import { call } from '../api';
-import { useRoles } from '../roles/store';
+import { playsRoles, useRoles } from '../roles/store';
 import { scoreRange } from '../tuning/score-range';
 import type { Pair } from '../tuning/store';
 import { FileButton } from '../ui/FileButton';
@@ -26,7 +26,7 @@ export function Chat({ pair, character, tuning: { scores, goodScores } }: Props)
   const turns = chats[chatKey(pair)];
   const [draft, setDraft] = useState('');
   const range = useMemo(() => scoreRange({ scores, goodScores }), [scores, goodScores]);
-  const hasRoles = useRoles(({ mix }) => mix.some(({ strength }) => strength > 0));
+  const hasRoles = useRoles(playsRoles);
   const log = useRef<HTMLDivElement>(null);
 
   useEffect(() => void call('chat.prepare', pair).catch(notifyFailure), [pair]);

@@ -3,7 +3,7 @@ import type { Exchange, Kind } from '../../src-main/contract/queries';
 import type { Verdict } from '../../src-main/contract/tunings';
 import type { LoggedTurn } from '../../src-main/contract/turns';
 import { call } from '../api';
-import { useRoles } from '../roles/store';
+import { playsRoles, useRoles } from '../roles/store';
 import { select } from '../selection';
 import { allSaved } from '../saving';
 import { useTuning, type Pair } from '../tuning/store';
@@ -82,7 +82,7 @@ export async function send(pair: Pair, message: string, logged?: LoggedTurn): Pr
 
   try {
     await allSaved();
-    const hasRoles = useRoles.getState().mix.some(({ strength }) => strength > 0);
+    const hasRoles = playsRoles(useRoles.getState());
     const { reply, verdict } = await play('tuned');
     // With the gate shut, no role and the same history, the plain reply is this one, word for word.
     if (!verdict?.fired && !hasRoles && finished.every((turn) => turn.plain === turn.tuned))

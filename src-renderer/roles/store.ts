@@ -14,6 +14,8 @@ interface RoleState extends CallOutput<'roles.list'> {
 
 export const useRoles = create<RoleState>(() => ({ roles: [], suggestions: [], mix: [] }));
 
+export const playsRoles = ({ mix }: RoleState): boolean => mix.some(({ strength }) => strength > 0);
+
 let latestRefresh = 0;
 
 export async function refreshRoles(character: string): Promise<void> {

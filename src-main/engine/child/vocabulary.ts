@@ -1,4 +1,5 @@
 import { OffbookError } from '../../contract/errors';
+import { literalPattern } from '../../contract/literal-pattern';
 import type { Bindings } from './bindings';
 import type { Pointer } from './structs';
 
@@ -32,7 +33,7 @@ export class Vocabulary {
       if ((api.tokenAttributes(this.handle, token) & specialAttributes) === 0) continue;
       // Some vocabularies list runs of white space as special; those are ordinary text.
       const text = textOf(token);
-      if (/[^\s▁]/.test(text)) specials.push(text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&'));
+      if (/[^\s▁]/.test(text)) specials.push(literalPattern(text));
     }
     this.specialStarts = specials.length > 0 ? new RegExp(`(?=${specials.join('|')}).`, 'gsu') : undefined;
 

@@ -27,11 +27,17 @@ export function run(name: keyof typeof Commands): (this: Command) => Promise<voi
 }
 
 export function onModel(parent: Command, name: string, description: string): Command {
-  return parent
-    .command(name)
-    .description(description)
-    .allowExcessArguments(false)
-    .argument('<character>', 'an id or a unique name')
+  return withTuningOptions(
+    parent
+      .command(name)
+      .description(description)
+      .allowExcessArguments(false)
+      .argument('<character>', 'an id or a unique name'),
+  );
+}
+
+export function withTuningOptions(command: Command): Command {
+  return command
     .requiredOption('--model <model>', 'an id or a unique name')
     .addOption(new Option('--method <method>', 'full, single-pass or paper').argParser(lowerCase));
 }

@@ -1,16 +1,13 @@
-import { Option, type Command } from 'commander';
+import type { Command } from 'commander';
 import { withServerOptions } from '../game-server/options';
 import type { ServeOptions } from '../game-server/serve';
-import { lowerCase, onModel, run } from './arguments';
+import { lowerCase, onModel, run, withTuningOptions } from './arguments';
 import { wholeNumber } from './whole-number';
 
 export function declareShippingCommands(program: Command, vector: Command): void {
-  program
-    .command('export <characters...>')
+  withTuningOptions(program.command('export <characters...>'))
     .description('write a pack for a game')
-    .requiredOption('--model <model>', 'an id or a unique name')
     .requiredOption('--to <dir>', 'a pack there is replaced')
-    .addOption(new Option('--method <method>', 'full, single-pass or paper').argParser(lowerCase))
     .option('--runtime <platforms...>', 'add a server that needs nothing installed: windows, macos, macos-intel, linux')
     .option('--cpu-only', 'leave Vulkan out of those servers')
     .option('--with-model', "copy the model into the pack's folder")
